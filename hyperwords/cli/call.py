@@ -1,0 +1,53 @@
+"""One run of a command: its arguments, settings and output."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from hyperwords.cli.usage import Usage
+from hyperwords.formats.artefact import Origin, PathLike, writing_stream
+from hyperwords.options import Kind, options_of
+from hyperwords.progress import log
+from hyperwords.settings import Runtime, Settings, preset
+
+_RUNTIME = options_of(Runtime).keys()
+
+
+class Call:
+    def __init__(self, name: str, usage: Usage, arguments: dict[str, Any]) -> None:
+        self.name, self._usage, self._arguments = name, usage, arguments
+        typed = usage.typed(arguments)
+        self.typed = {name: value for name, value in typed.items() if name not in _RUNTIME}
+        self.runtime = Runtime(**{name: value for name, value in typed.items() if name in _RUNTIME})
+        self._names = [name for name in usage.names if name not in _RUNTIME]
+
+    def __getitem__(self, key: str) -> Any:
+        """An argument or one of the command's own options, as docopt gives it: `call["<corpus>"]`."""
+        return self._arguments[key]
+
+    def value(self, flag: str, kind: Kind, default: Any = None) -> Any:
+        """One of the command's own options, checked: `call.value("--top", Whole(1, 1000), 10)`."""
+        return default if self[flag] is None else kind.read(flag, self[flag])
+
+    def settings(self, method: str | None = None, shown: Iterable[str] | None = None) -> Settings:
+        """The preset with the typed flags on top. They go to stderr too: all of the command's, or those `shown`."""
+        settings = self._resolve(method)
+        if flags := settings.flags(self._names if shown is None else shown):
+            log.info("%s", flags)
+        return settings
+
+    @contextmanager
+    def printing(self, inputs: Sequence[PathLike] = ()) -> Iterator[Callable[[str], None]]:
+        """Yield a function that prints one line of results, to standard output or to the file that -o names."""
+        origin = Origin(self.name, "text", self._resolve(None).values(self._names), inputs)
+        with writing_stream(self._arguments.get("-o"), origin) as (stream, _):
+
+            def print_line(line: str) -> None:
+                stream.write(line.encode(errors="surrogateescape") + b"\n")  # A path may be any bytes.
+                stream.flush()
+
+            yield print_line
+
+    def _resolve(self, method: str | None) -> Settings:
+        name = self._arguments.get("--preset") or self._usage.preset
+        return preset(name, method or self._usage.method, **self.typed)

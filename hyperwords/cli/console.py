@@ -1,0 +1,49 @@
+"""Notices, warnings and progress bars on stderr."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from hyperwords.progress import Advance, log, report_to
+
+_CLEAR_LINE = "\r\033[K"
+
+
+class _Notices(logging.Handler):
+    def __init__(self, command: str) -> None:
+        super().__init__()
+        self.command = command
+
+    def emit(self, record: logging.LogRecord) -> None:
+        label = "warning: " if record.levelno >= logging.WARNING else ""
+        say(f"{self.command}: {label}{record.getMessage()}")
+
+
+def say(message: str) -> None:
+    """Write one line to stderr. Control characters in users' words and paths are spelt out, not obeyed."""
+    text = "".join(each if each.isprintable() else each.encode("unicode_escape").decode() for each in message)
+    print(f"{_CLEAR_LINE if sys.stderr.isatty() else ''}{text}", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def _bar(label: str, total: int | None, unit: str) -> Iterator[Advance]:
+    from tqdm import tqdm
+
+    scaled = total is None or total >= 10_000
+    with tqdm(desc=label, total=total, unit=f" {unit}", unit_scale=scaled, leave=False, delay=0.5) as bar:
+        yield bar.update
+
+
+@contextmanager
+def attached(command: str, quiet: bool) -> Iterator[None]:
+    """Show what the library reports. Warnings are shown even when `quiet`."""
+    handler = _Notices(command)
+    log.addHandler(handler)
+    log.setLevel(logging.WARNING if quiet else logging.INFO)
+    report_to(_bar if sys.stderr.isatty() and not quiet else None)
+    try:
+        yield
+    finally:
+        report_to(None)
+        log.removeHandler(handler)

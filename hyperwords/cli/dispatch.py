@@ -1,0 +1,118 @@
+"""Find the command, run it, and turn whatever happens into one line and an exit code."""
+
+import errno
+import importlib
+import os
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+from types import FrameType, ModuleType
+from typing import NoReturn
+
+from hyperwords import __version__
+from hyperwords.cli import console
+from hyperwords.cli.call import Call
+from hyperwords.cli.usage import Usage
+from hyperwords.errors import HyperwordsError, UsageError, unknown_name
+
+COMMANDS = {
+    "All stages in one go": ("corpus2vectors", "corpus2svd", "corpus2sgns"),
+    "Text to counts": ("clean_corpus", "corpus2pairs", "pairs2counts", "corpus2counts", "counts2vocab"),
+    "Count models": ("counts2ppmi", "counts2pmi", "ppmi2svd", "pmi2svd"),
+    "Trainers": ("sgns", "dsg", "ssg", "sssg", "cbow", "cwin", "glove"),
+    "Converting vectors": ("svd2text", "sgns2text", "text2numpy", "export"),
+    "Scores and queries": ("testsets", "ws_eval", "analogy_eval", "nearest", "similarity"),
+}
+NAMES = [name for names in COMMANDS.values() for name in names]
+
+_MORE_SPACE = "free some space, or put the output or --tmp on another disk"
+_REMEDIES = {
+    errno.ENOENT: "check the path",
+    errno.EISDIR: "name a file",
+    errno.EACCES: "check its permissions",
+    errno.ENOSPC: _MORE_SPACE,
+    errno.EDQUOT: _MORE_SPACE,
+    errno.EFBIG: _MORE_SPACE,
+}
+
+
+class _Terminated(KeyboardInterrupt):
+    """SIGTERM, which is how a cluster ends a job. It is cleaned up after as Ctrl-C is."""
+
+
+def main() -> NoReturn:
+    _exit_after(sys.argv[1:])
+
+
+def launch(script: str) -> NoReturn:
+    """Run the command in this file, for `python hyperwords/STAGE.py`."""
+    _exit_after([Path(script).stem, *sys.argv[1:]])
+
+
+def run(argv: list[str]) -> int:
+    """Run `hyperwords` with these words, and return its exit code."""
+    speaker = argv[0] if argv and argv[0] in NAMES else "hyperwords"
+    try:
+        _dispatch(argv)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        return 0  # The reader has all that it wants, as with `| head`.
+    except KeyboardInterrupt as interrupt:
+        return 128 + (signal.SIGTERM if isinstance(interrupt, _Terminated) else signal.SIGINT)
+    except (HyperwordsError, OSError, MemoryError) as error:
+        console.say(f"{speaker}: error: {_explain(error)}")
+        return 2 if isinstance(error, UsageError) else 1
+    return 0
+
+
+def command(name: str) -> ModuleType:
+    if name not in NAMES:
+        raise unknown_name("command", name, NAMES)
+    return importlib.import_module(f"hyperwords.{name}")
+
+
+def _dispatch(argv: list[str]) -> None:
+    if not argv:
+        raise UsageError("name a command; `hyperwords --help` lists them")
+    name, *words = argv
+    if name in ("-h", "--help"):
+        return print(_overview())
+    if name == "--version":
+        return print(f"hyperwords {__version__}")
+    usage = Usage(command(name))
+    arguments = usage.parse(words)
+    if arguments is None:
+        return print(usage.help())
+    with console.attached(name, arguments["--quiet"]):
+        command(name).main(Call(name, usage, arguments))
+
+
+def _overview() -> str:
+    lines = ["Turn plain text into word vectors, and score them.", "", "Usage:", "    hyperwords COMMAND [options] ..."]
+    lines += ["    hyperwords COMMAND --help", "", "Example:", "    hyperwords corpus2vectors my.txt out"]
+    for heading, names in COMMANDS.items():
+        lines += ["", f"{heading}:", *(f"    {name:16}{str(command(name).__doc__).splitlines()[0]}" for name in names)]
+    return "\n".join(lines)
+
+
+def _explain(error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return f"out of memory{f' ({error})' if str(error) else ''}; lower --memory or --dim, or raise --thr"
+    if isinstance(error, OSError) and error.errno:
+        place = f"{error.filename}: " if error.filename else ""
+        return f"{place}{error.strerror}; {_REMEDIES.get(error.errno, 'check the path and the disk')}"
+    return str(error)
+
+
+def _terminate(number: int, frame: FrameType | None) -> NoReturn:
+    raise _Terminated
+
+
+def _exit_after(argv: list[str]) -> NoReturn:
+    signal.signal(signal.SIGTERM, _terminate)
+    code = run(argv)
+    with suppress(OSError):
+        sys.stdout.flush()
+    # A normal exit would wait for threads that are still in a kernel or in the compiler.
+    os._exit(code)

@@ -1,0 +1,127 @@
+"""A command's help text, and the reading of its flags.
+
+A command is a module with a docstring (summary, usage, example, and any options of its own), a tuple `SETTINGS` that
+names the settings it takes, and a `main(call)`. It may name the `METHOD` and the `PRESET` whose defaults it has.
+"""
+
+import re
+import textwrap
+from types import ModuleType
+from typing import Any
+
+from docopt import DocoptExit, docopt
+
+from hyperwords.errors import UsageError, unknown_name
+from hyperwords.options import Option, Switch
+from hyperwords.settings import OPTIONS, PRESETS, preset
+
+_WIDTH, _INDENT = 100, 26
+_PRESET_NAMES = ", ".join(name for name in PRESETS if "-" not in name)
+_IN_PRESETS = {name for values in PRESETS.values() for name in values}
+_FLAG_LINE = re.compile(r"^ {2,4}(-\S+(?: \S+)*?)(?: {2,}.*)?$", re.MULTILINE)
+
+
+class Usage:
+    def __init__(self, command: ModuleType) -> None:
+        self.doc = textwrap.dedent(command.__doc__ or "").strip()
+        self.names = tuple(dict.fromkeys(command.SETTINGS))
+        self.method: str | None = getattr(command, "METHOD", None)
+        self.preset: str = getattr(command, "PRESET", "vanilla")
+        # Each switch that a flag stands for. Every one also has a --no- form.
+        self.switches: dict[str, tuple[str, ...]] = {
+            OPTIONS[name].flag: (name,) for name in self.names if isinstance(OPTIONS[name].kind, Switch)
+        }
+        if "del_sub" in self.names:
+            self.switches["--del"] = ("del_sub", "del_rare")
+
+    def help(self) -> str:
+        defaults = preset(self.preset, self.method)
+        entries = []
+        if _IN_PRESETS.intersection(self.names):
+            entries.append(("--preset NAME", f"{_PRESET_NAMES}. Flags override it (default: {self.preset})."))
+        for option in map(OPTIONS.__getitem__, self.names):
+            entries.append(_entry(option, getattr(defaults, option.name, option.default)))
+            if option.name == "del_rare":
+                entries.append(("--del", "Both --del-sub and --del-rare."))
+        entries += [("-q, --quiet", "Show no progress and no notices."), ("-h, --help", "Show this text.")]
+        heading = "" if "\nOptions:" in self.doc else "\n\nOptions:"
+        note = "\n\nA switch is turned off by its --no- form." if self.switches else ""
+        return self.doc + heading + "".join(_format_entry(*entry) for entry in entries) + note
+
+    def parse(self, argv: list[str]) -> dict[str, Any] | None:
+        """What docopt reads from these words, or None if they ask for help."""
+        text = self.help()
+        lines = _FLAG_LINE.findall(text) + [_negated(flag) for flag in self.switches]
+        takes_value = {flag: " " in line.replace(", ", ",") for line in lines for flag in _flags(line)}
+        flags, positionals = _separate(argv, takes_value)
+        if {"-h", "--help"}.intersection(flags):
+            return None
+        patterns = text.partition("Usage:\n")[2].partition("\n\n")[0]
+        # docopt would take `hyperwords` for the program, and a word such as -ing for a flag.
+        grammar = "Usage:\n" + patterns.replace("hyperwords ", "") + "\n\nOptions:\n" + "\n".join(lines)
+        try:
+            found = docopt(grammar, flags + ["\0" + word for word in positionals], default_help=False)
+        except DocoptExit:
+            forms = " or ".join(f"`{' '.join(line.split())}`" for line in patterns.splitlines())
+            raise UsageError(f"the arguments do not fit {forms}; see --help") from None
+        return {key: _unmarked(value) for key, value in found.items()}
+
+    def typed(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """The settings that the user gave, in their proper types."""
+        options = [OPTIONS[name] for name in self.names if OPTIONS[name].flag not in self.switches]
+        typed = {each.name: each.read(arguments[each.flag]) for each in options if arguments[each.flag] is not None}
+        for flag, names in reversed(self.switches.items()):  # --del first, so that --no-del-rare can narrow it.
+            if arguments[flag] and arguments[_negated(flag)]:
+                raise UsageError(f"{flag} and {_negated(flag)} are both given; drop one")
+            if arguments[flag] or arguments[_negated(flag)]:
+                typed |= dict.fromkeys(names, arguments[flag])
+        return typed
+
+
+def _entry(option: Option, default: Any) -> tuple[str, str]:
+    shown = "on" if default is True else None if default is None or default is False else option.kind.show(default)
+    text = f"{option.help.removesuffix('.')} (default: {shown})." if shown and "default:" not in option.help else None
+    return f"{option.flag} {option.kind.placeholder}".strip(), text or option.help
+
+
+def _format_entry(flag: str, text: str) -> str:
+    margin = " " * _INDENT
+    # A line of the text that began with a flag is told from an entry by its deeper margin.
+    body = textwrap.fill(text, _WIDTH, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False)
+    head = f"    {flag}  "
+    return "\n" + (head + body[len(head) :] if len(head) <= _INDENT else f"{head.rstrip()}\n{body}")
+
+
+def _negated(flag: str) -> str:
+    return "--no-" + flag.removeprefix("--")
+
+
+def _flags(line: str) -> list[str]:
+    return [word for word in line.replace(",", " ").split() if word.startswith("-")]
+
+
+def _separate(argv: list[str], takes_value: dict[str, bool]) -> tuple[list[str], list[str]]:
+    """Tell flags from arguments. Abbreviations are refused, since a later flag could make them ambiguous."""
+    flags: dict[str, list[str]] = {}
+    positionals: list[str] = []
+    words = iter(argv)
+    for word in words:
+        if word == "--":
+            positionals += words
+        elif word == "-" or not word.startswith("-"):
+            positionals.append(word)
+        else:
+            flag, has_value, value = word.partition("=")
+            if flag not in takes_value:
+                raise unknown_name("flag", flag, (known for known in takes_value if known.startswith("--")))
+            values = [value] if has_value else [next(words, "")] if takes_value[flag] else []
+            if takes_value[flag] != bool(values) or values == [""]:
+                raise UsageError(f"{flag} takes {'a' if takes_value[flag] else 'no'} value; see --help")
+            flags[flag] = values  # The last one wins, so that a script can override an earlier flag.
+    return [word for flag, values in flags.items() for word in (flag, *values)], positionals
+
+
+def _unmarked(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_unmarked(each) for each in value]
+    return value.removeprefix("\0") if isinstance(value, str) else value

@@ -1,0 +1,241 @@
+"""From token ids to windows. Pairs, counts and every trainer come through here, so a flag means the same in all."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from hyperwords.corpus.encoded import ID_MASK, LINE_START, EncodedCorpus
+from hyperwords.errors import InputError
+from hyperwords.formats.vocabulary import read_word_list
+from hyperwords.native.draws import below, draw, stream_key
+from hyperwords.native.jit import inline, kernel
+from hyperwords.settings import MAX_VOCABULARY, Settings
+
+GAP = -1  # A token that is out of the vocabulary or subsampled, but still takes up its place.
+_DELETED = -2
+_CERTAIN = 2**32
+
+
+class Passage(NamedTuple):
+    """A stretch of text after subsampling and deletion, with enough around it to complete its windows.
+
+    The word at `i` has the contexts from `i - left[i]` to `i + right[i]`, itself and gaps aside.
+    """
+
+    words: np.ndarray  # int32: a row of the vocabulary, or GAP
+    left: np.ndarray  # int16
+    right: np.ndarray  # int16
+    first: int  # The positions from `first` up to `last` are this passage's own; the others are its neighbours'.
+    last: int
+
+
+class Pairs(NamedTuple):
+    """Word-context pairs, one to an index. Those of a window are adjacent."""
+
+    word: np.ndarray  # int32
+    context: np.ndarray  # int32
+    offset: np.ndarray  # int32: the context's place, measured from the word
+    window: np.ndarray  # int32: the same number for all the pairs of one window
+    weight: np.ndarray | None  # float64, or None where every pair counts 1
+
+
+class Windows:
+    """The windows of a corpus under the window flags."""
+
+    def __init__(self, corpus: EncodedCorpus, settings: Settings) -> None:
+        self.corpus, self.settings = corpus, settings
+        chosen = _choose_vocabulary(corpus, settings)
+        self.words = [corpus.words[index] for index in chosen.tolist()]
+        self.counts = corpus.counts[chosen]
+        self.keep = _keep_probabilities(self.counts, settings)
+
+        self.reach_left = 0 if settings.side == "right" else settings.win
+        self.reach_right = 0 if settings.side == "left" else settings.win
+        self.offsets = np.array(
+            [offset for offset in range(-self.reach_left, self.reach_right + 1) if offset], np.int32
+        )
+        if settings.pos and len(self.words) * len(self.offsets) > MAX_VOCABULARY:
+            raise InputError(
+                corpus.name, f"more than {MAX_VOCABULARY:,} positional contexts; lower --win or raise --thr"
+            )
+
+        # A pair weighs distance_weights[distance] * word_weights[word] * word_weights[context], in that order.
+        self.weighted = settings.weight != "none" or (settings.sub_weight and settings.sub > 0)
+        self.distance_weights = distance_weights(settings.weight, settings.win)
+        self.word_weights = self.keep if settings.sub_weight else np.ones(len(self.words))
+
+        # For each id of the corpus: its row, and the draw below which it survives subsampling.
+        self._rows = np.full(len(corpus.counts), _DELETED if settings.del_rare else GAP, np.int32)
+        self._rows[chosen] = np.arange(len(chosen))
+        self._cutoffs = np.full(len(corpus.counts), _CERTAIN, np.int64)
+        if not settings.sub_weight:
+            self._cutoffs[chosen] = self.keep * _CERTAIN
+
+    def spans(self, tokens: int) -> Iterator[range]:
+        """Cut the corpus into pieces of this many tokens. No result depends on where the cuts fall."""
+        total = len(self.corpus.ids)
+        return (range(start, min(start + tokens, total)) for start in range(0, total, tokens))
+
+    def passage(self, span: range, epoch: int = 0) -> Passage:
+        settings, total = self.settings, len(self.corpus.ids)
+        key = stream_key("windows", settings.seed, epoch)
+        dropped = _DELETED if settings.del_sub else GAP
+        margin = 16 * settings.win
+        while True:
+            start, stop = max(span.start - margin, 0), min(span.stop + margin, total)
+            ids = self.corpus.ids.read(start, stop)
+            words, sizes, lines = (np.empty(len(ids), dtype) for dtype in (np.int32, np.int16, np.int32))
+            own = (span.start - start, span.stop - start)
+            first, last, length = _survivors(
+                ids,
+                start,
+                own,
+                key,
+                self._rows,
+                self._cutoffs,
+                dropped,
+                settings.win,
+                settings.dyn,
+                words,
+                sizes,
+                lines,
+            )
+            # Deletion may have emptied a margin. It is wide enough with a whole window in it, or a line's end.
+            left_done = start == 0 or first >= settings.win or ids[: own[0] + 1].max() >= LINE_START
+            right_done = stop == total or length - last >= settings.win or ids[own[1] :].max() >= LINE_START
+            if first == last or (left_done and right_done):
+                break
+            margin *= 4
+        passage = Passage(words[:length], np.empty(length, np.int16), np.empty(length, np.int16), first, last)
+        _clip_to_lines(passage, sizes, lines, self.reach_left, self.reach_right)
+        return passage
+
+    def pairs(self, span: range, epoch: int = 0, by_context: bool = False) -> Pairs:
+        """The pairs whose word lies in `span`. With `by_context`, those whose context does, grouped by it."""
+        passage = self.passage(span, epoch)
+        columns = np.empty((4, (passage.last - passage.first) * len(self.offsets) + 1), np.int32)
+        count = _list_pairs(passage, self.reach_left, self.reach_right, by_context, columns)
+        word, context, offset, window = columns[:, :count]
+        weight = None
+        if self.weighted:
+            weight = self.distance_weights[np.abs(offset)] * self.word_weights[word] * self.word_weights[context]
+        return Pairs(word, context, offset, window, weight)
+
+    def slots(self, offsets: np.ndarray) -> np.ndarray:
+        """The index of each offset in `self.offsets`."""
+        return offsets + self.reach_left - (offsets > 0)
+
+    def positional_names(self) -> list[str]:
+        """Every `word_offset`, at the index `row * len(self.offsets) + slot`."""
+        offsets = self.offsets.tolist()
+        return [f"{word}_{offset}" for word in self.words for offset in offsets]
+
+    def no_pairs(self) -> InputError:
+        """The error to raise when a pass has found no pair at all."""
+        settings, ids = self.settings, self.corpus.ids
+        if all(ids.read(span.start, span.stop).min() >= LINE_START for span in self.spans(2**20)):
+            cause = "every line has one token, and a window never crosses a line end; put a sentence or more on a line"
+        elif self.keep.min() < 1 and not settings.sub_weight:
+            cause = f"none survives --sub {settings.sub:g}; raise --sub, or turn it off with --sub 0"
+        else:
+            cause = "no two words of the vocabulary share a window; lower --thr, raise --win or add --del-rare"
+        return InputError(self.corpus.name, f"no word-context pairs: {cause}")
+
+
+def distance_weights(weight: str, win: int) -> np.ndarray:
+    """The weight of a pair at each distance from 0 to `win`."""
+    distance = np.arange(win + 1).clip(1)
+    return {"none": np.ones(win + 1), "linear": (win - distance + 1) / win, "harmonic": 1 / distance}[weight]
+
+
+def _choose_vocabulary(corpus: EncodedCorpus, settings: Settings) -> np.ndarray:
+    def listed(words: set[str]) -> np.ndarray:
+        return np.fromiter(map(words.__contains__, corpus.words), bool, len(corpus.counts))
+
+    if settings.vocab:
+        chosen = listed(read_word_list(settings.vocab))
+        if not chosen.any():
+            raise InputError(settings.vocab, f"none of these words is in {corpus.name}; check their spelling and case")
+    else:
+        chosen = corpus.counts >= settings.thr
+        if not chosen.any():
+            top = f"the most frequent, {corpus.words[0]!r}, has a count of {corpus.counts[0]}"
+            raise InputError(corpus.name, f"no word reaches --thr {settings.thr}: {top}; lower --thr or add text")
+    if settings.stop:
+        chosen &= ~listed(read_word_list(settings.stop))
+        if not chosen.any():
+            raise InputError(settings.stop, "this list stops every word of the vocabulary; shorten it or lower --thr")
+    return np.flatnonzero(chosen)
+
+
+def _keep_probabilities(counts: np.ndarray, settings: Settings) -> np.ndarray:
+    if not settings.sub:
+        return np.ones(len(counts))
+    ratio = settings.sub * counts.sum() / counts
+    return np.minimum(np.sqrt(ratio) + (ratio if settings.sub_formula == "word2vec" else 0), 1)
+
+
+@kernel
+def _survivors(
+    ids: np.ndarray,
+    start: int,
+    own: tuple[int, int],
+    key: np.uint64,
+    rows: np.ndarray,
+    cutoffs: np.ndarray,
+    dropped: int,
+    win: int,
+    dyn: bool,
+    words: np.ndarray,
+    sizes: np.ndarray,
+    lines: np.ndarray,
+) -> tuple[int, int, int]:
+    """Fill in the row, window size and line of each token that keeps its place. Return own range and total."""
+    first = last = length = line = 0
+    for index in range(len(ids)):
+        token = ids[index] & ID_MASK
+        for_keeping, for_size = draw(key, start + index)
+        line += ids[index] >= LINE_START
+        row = rows[token]
+        word = row if for_keeping < cutoffs[token] else dropped
+        # Written whether or not it stays: a branch on a random draw would be mispredicted.
+        words[length], sizes[length], lines[length] = word, 1 + below(win, for_size) if dyn else win, line
+        length += word != _DELETED
+        first = length if index < own[0] else first
+        last = length if index < own[1] else last
+    return first, last, length
+
+
+@kernel
+def _clip_to_lines(passage: Passage, sizes: np.ndarray, lines: np.ndarray, reach_left: int, reach_right: int) -> None:
+    length = len(passage.words)
+    before = after = 0
+    for at in range(length):
+        before = before + 1 if at and lines[at] == lines[at - 1] else 0
+        passage.left[at] = min(before, sizes[at], reach_left) * (passage.words[at] != GAP)
+    for at in range(length - 1, -1, -1):
+        after = after + 1 if at + 1 < length and lines[at] == lines[at + 1] else 0
+        passage.right[at] = min(after, sizes[at], reach_right) * (passage.words[at] != GAP)
+
+
+@inline
+def _is_pair(passage: Passage, word: int, context: int) -> bool:
+    offset = context - word
+    within = (-passage.left[word] <= offset) & (offset <= passage.right[word])
+    return within & (offset != 0) & (passage.words[context] != GAP)
+
+
+@kernel
+def _list_pairs(passage: Passage, reach_left: int, reach_right: int, by_context: bool, columns: np.ndarray) -> int:
+    before, after = (reach_right, reach_left) if by_context else (reach_left, reach_right)
+    count = 0
+    for centre in range(passage.first, passage.last):
+        if passage.words[centre] == GAP:
+            continue
+        for other in range(max(centre - before, 0), min(centre + after + 1, len(passage.words))):
+            word, context = (other, centre) if by_context else (centre, other)
+            columns[0, count], columns[1, count] = passage.words[word], passage.words[context]
+            columns[2, count], columns[3, count] = context - word, centre
+            count += _is_pair(passage, word, context)
+    return count

@@ -1,0 +1,25 @@
+"""Count the word-context pairs of a corpus, with no file of pairs in between.
+
+Usage:
+    hyperwords corpus2counts [options] <corpus> <counts>
+
+Writes <counts>, which is binary if its name ends in .npz, and both vocabularies beside it.
+
+Example:
+    hyperwords corpus2counts --thr 10 --win 5 --dyn clean.txt out/counts.npz
+"""
+
+from hyperwords.cli import Call, launch
+from hyperwords.settings import RESOURCES, WINDOW
+
+SETTINGS = (*WINDOW, "encoding", *RESOURCES)
+
+
+def main(call: Call) -> None:
+    from hyperwords.stages.counts import corpus2counts
+
+    corpus2counts(call["<corpus>"], call["<counts>"], call.settings(), call.runtime)
+
+
+if __name__ == "__main__":
+    launch(__file__)

@@ -1,0 +1,1 @@
+"""Add up word-context pairs within a memory budget."""

@@ -1,0 +1,1 @@
+"""Test sets, and the scores of a representation on them."""

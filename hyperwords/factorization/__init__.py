@@ -1,0 +1,1 @@
+"""From counts to PMI, and from PMI to singular vectors."""

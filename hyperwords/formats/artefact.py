@@ -1,0 +1,226 @@
+"""Artefacts: files that share a stem, appear together or not at all, and have a sidecar that says what made them."""
+
+import fcntl
+import hashlib
+import json
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, BinaryIO, cast
+
+from xopen import xopen
+
+from hyperwords import __version__
+from hyperwords.errors import InputError
+from hyperwords.progress import log
+
+FORMAT_VERSION = 1
+SIDECAR = ".json"
+
+PathLike = str | os.PathLike[str]
+Sidecar = dict[str, Any]
+
+
+def beside(stem: PathLike, suffix: str) -> Path:
+    """The file of an artefact: `beside("out/svd", ".s.npy")`."""
+    return Path(os.fspath(stem) + suffix)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What makes an artefact. Its `kind` is one of text, counts, vocabularies, matrix, svd, embedding and so on."""
+
+    stage: str
+    kind: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    inputs: Sequence[PathLike] = ()
+
+
+@dataclass
+class Draft:
+    """An artefact that is being written."""
+
+    stem: Path
+    folder: Path
+    origin: Origin
+    digest: str | None = None  # Of the inputs. Set it for those that cannot be read twice, such as a pipe.
+    notes: dict[str, Any] = field(default_factory=dict)  # Whatever else the sidecar should keep.
+    suffixes: list[str] = field(default_factory=list)
+
+    def path(self, suffix: str = "") -> Path:
+        """Where to write the file that will become `<stem><suffix>`."""
+        final = beside(self.stem, suffix)
+        if final.is_dir():
+            raise InputError(final, "this is a folder; name a file in it")
+        if final.exists() and any(Path(path).exists() and final.samefile(path) for path in self.origin.inputs):
+            raise InputError(final, "the output would replace an input; choose another name for it")
+        if suffix not in self.suffixes:
+            self.suffixes.append(suffix)
+        return self.folder / "files" / final.name
+
+
+@contextmanager
+def writing(stem: PathLike, origin: Origin, sidecar: str = SIDECAR) -> Iterator[Draft]:
+    """Write an artefact. Enter this before the work, so that a place that cannot be written is an error at once."""
+    stem = Path(stem)
+    if stem.name in ("", ".."):
+        raise InputError(stem, "this is a folder; name a file in it")
+    with _workshop(stem) as folder:
+        replaced = _replaceable(stem, sidecar, origin.kind)
+        draft = Draft(stem, folder, origin)
+        yield draft
+        _commit(draft, beside(stem, sidecar), replaced)
+
+
+@contextmanager
+def writing_stream(path: PathLike | None, origin: Origin) -> Iterator[tuple[BinaryIO, Draft]]:
+    """Write one file, compressed if its name says so. None and `-` are standard output, which gets no sidecar."""
+    if path is None or os.fspath(path) == "-":
+        yield sys.stdout.buffer, Draft(Path(), Path(), origin)
+        sys.stdout.buffer.flush()
+    elif _is_device(Path(path)):
+        with Path(path).open("ab") as device:
+            yield device, Draft(Path(), Path(), origin)
+    else:
+        with writing(path, origin) as draft, xopen(draft.path(), "wb", threads=0) as stream:
+            yield cast(BinaryIO, stream), draft
+
+
+@contextmanager
+def reading(stem: PathLike) -> Iterator[Sidecar]:
+    """Open an artefact's files inside this, to be sure that they belong together. Yields the sidecar, or {}."""
+    path = beside(stem, SIDECAR)
+    before = _identity(path)
+    sidecar = _load_sidecar(path) or {}
+    if sidecar.get("format_version", 0) > FORMAT_VERSION:
+        raise InputError(
+            path, f"hyperwords {sidecar.get('hyperwords')} wrote this in a newer format; upgrade to read it"
+        )
+    if sidecar and not sidecar.get("complete"):
+        raise InputError(stem, f"{sidecar.get('stage')} has not finished writing this; run that stage again")
+    yield sidecar
+    if _identity(path) != before:
+        raise InputError(stem, "another run replaced this while it was being read; try again")
+
+
+def remove(stem: PathLike) -> None:
+    """Delete an artefact, if it is there."""
+    path = beside(stem, SIDECAR)
+    sidecar = _load_sidecar(path)
+    if sidecar is not None:
+        for suffix in sidecar["files"]:
+            beside(stem, suffix).unlink(missing_ok=True)
+        path.unlink()
+
+
+def digest_files(paths: Iterable[PathLike]) -> str:
+    """One SHA-256 for the contents of these files. Pipes and folders are passed over."""
+    digest = hashlib.sha256()
+    for path in filter(Path.is_file, map(Path, paths)):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def _is_device(path: Path) -> bool:
+    """Whether renaming a file over this would be wrong: /dev/null, /dev/stdout, a named pipe."""
+    return path.parent in (Path("/dev"), Path("/dev/fd")) or path.is_fifo() or path.is_char_device()
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    return (path.stat().st_ino, path.stat().st_mtime_ns) if path.is_file() else None
+
+
+def _load_sidecar(path: Path) -> Sidecar | None:
+    """None where there is no such file, or where it is somebody else's."""
+    if path.is_file():
+        with suppress(ValueError, RecursionError):
+            sidecar = json.loads(path.read_bytes())
+            if isinstance(sidecar, dict) and isinstance(sidecar.get("format_version"), int):
+                files = sidecar.get("files")
+                if isinstance(files, list) and all(isinstance(suffix, str) and "/" not in suffix for suffix in files):
+                    return sidecar
+    return None
+
+
+def _replaceable(stem: Path, suffix: str, kind: str) -> list[str]:
+    """The suffixes of the artefact that a new one would replace. Refuse to ruin anything else."""
+    path = beside(stem, suffix)
+    old = _load_sidecar(path)
+    if old is None:
+        if path.exists():
+            raise InputError(path, "this file is not a hyperwords sidecar and would be replaced; choose another name")
+        return []
+    if old.get("kind") == kind:
+        return old["files"]
+    if any(suffix and beside(stem, suffix).exists() for suffix in old["files"]):
+        raise InputError(stem, f"this name holds the output of {old.get('stage')}; choose another, or delete {stem}.*")
+    return []
+
+
+@contextmanager
+def _workshop(stem: Path) -> Iterator[Path]:
+    """A hidden folder beside the artefact, held by one writer at a time. The next writer clears a killed one's."""
+    folder = stem.with_name(f".{stem.name}.partial")
+    new_folders = [parent for parent in stem.parents if not parent.exists()]
+    with _lock(folder / "lock"):
+        try:
+            shutil.rmtree(folder / "files", ignore_errors=True)
+            (folder / "files").mkdir()
+            yield folder
+        finally:
+            shutil.rmtree(folder / "files", ignore_errors=True)
+            (folder / "lock").unlink()
+            with suppress(OSError):  # They stay if they hold the result, or another writer's work.
+                for emptied in (folder, *new_folders):
+                    emptied.rmdir()
+
+
+@contextmanager
+def _lock(path: Path) -> Iterator[None]:
+    while True:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(path.parents[1], f"cannot write here ({error.strerror}); choose another place") from None
+        try:
+            lock = path.open("a")
+        except FileNotFoundError:
+            continue  # The last holder removed the folder between the two calls.
+        with lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                log.info("waiting for another run that is writing the same output")
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            if os.fstat(lock.fileno()).st_nlink:  # Otherwise the last holder has removed it, and it guards nothing.
+                yield
+                return
+
+
+def _commit(draft: Draft, sidecar_path: Path, replaced: list[str]) -> None:
+    stale = [suffix for suffix in replaced if suffix not in draft.suffixes]
+    sidecar = {
+        "format_version": FORMAT_VERSION,
+        "hyperwords": __version__,
+        "stage": draft.origin.stage,
+        "kind": draft.origin.kind,
+        "settings": dict(draft.origin.settings),
+        "inputs_sha256": draft.digest or digest_files(draft.origin.inputs),
+        **draft.notes,
+    }
+    # Both sidecars are written first, so that a full disk cannot strike between the renames.
+    incomplete, complete = (draft.folder / "files" / f".{draft.stem.name}.{state}" for state in ("open", "done"))
+    incomplete.write_text(json.dumps(sidecar | {"files": draft.suffixes + stale, "complete": False}, indent=1) + "\n")
+    complete.write_text(json.dumps(sidecar | {"files": draft.suffixes, "complete": True}, indent=1) + "\n")
+    moves = [(draft.path(suffix), beside(draft.stem, suffix)) for suffix in draft.suffixes]
+    incomplete.replace(sidecar_path)
+    for written, final in moves:
+        written.replace(final)
+    for suffix in stale:
+        beside(draft.stem, suffix).unlink(missing_ok=True)
+    complete.replace(sidecar_path)

@@ -1,0 +1,1 @@
+"""What every kernel stands on: compiling, threads, vector registers and random numbers."""

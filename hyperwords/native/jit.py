@@ -1,0 +1,103 @@
+"""How kernels are compiled and cached.
+
+A kernel runs without the GIL on a bounded piece of work, so that plain threads use all cores and Ctrl-C is prompt.
+numba checks no bounds: the Python function that calls a kernel validates its ids and shapes.
+"""
+
+import hashlib
+import os
+import re
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import event
+
+from hyperwords.progress import log
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_ROOT = Path(__file__).parents[2]
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that allocates nothing. It counts no references, which threads would fight over."""
+    return _compile(function, _nrt=False)
+
+
+def allocating_kernel(function: Function) -> Function:
+    """Compile a function that makes arrays of its own."""
+    return _compile(function)
+
+
+def inline(function: Function) -> Function:
+    """Compile a helper into each kernel that calls it."""
+    return numba.njit(forceinline=True, error_model="numpy", _nrt=False)(function)
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    folder = _cache_folder(function.__module__)
+    # numba reads this when it wraps a function, and other users of numba in this process must not be moved.
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder or ""
+    try:
+        compiled = numba.njit(nogil=True, cache=bool(folder), error_model="numpy", **options)(function)
+    finally:
+        numba.config.CACHE_DIR = usual
+    return cast(Function, compiled)
+
+
+@cache
+def _cache_folder(module: str) -> str | None:
+    """A folder named after all the source that a module's kernels can inline. numba itself watches only their file."""
+    digest = hashlib.sha256(f"bounds checks: {numba.config.BOUNDSCHECK}".encode())
+    for name in sorted(_imported_by(module, set())):
+        digest.update(_source(name))
+    base = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("hyperwords") / "kernels"
+    folder = Path(base, digest.hexdigest()[:16])
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        _warn_uncached(str(base))
+        return None
+    return str(folder)
+
+
+def _imported_by(module: str, found: set[str]) -> set[str]:
+    found.add(module)
+    for package, names in re.findall(r"^from (hyperwords[\w.]*) import (.*)", _source(module).decode(), re.MULTILINE):
+        for name in {package, *(f"{package}.{name}" for name in re.findall(r"\w+", names))} - found:
+            _imported_by(name, found)
+    return found
+
+
+@cache
+def _source(module: str) -> bytes:
+    path = _ROOT.joinpath(*module.split(".")).with_suffix(".py")
+    return path.read_bytes() if path.is_file() else b""
+
+
+@cache
+def _warn_uncached(folder: str) -> None:
+    log.warning("%s cannot be written, so every run compiles its kernels; set NUMBA_CACHE_DIR to one that can", folder)
+
+
+class _CompileNotice(event.Listener):
+    """Explains the wait, once. numba raises this event only for what its cache lacks."""
+
+    said = False
+
+    def on_start(self, compiling: event.Event) -> None:
+        if not self.said and compiling.data["dispatcher"].py_func.__module__.startswith("hyperwords."):
+            self.said = True
+            log.info("compiling kernels for this processor; later runs take them from the cache")
+
+    def on_end(self, compiling: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,33 @@
+"""Run kernels on all cores, from plain threads."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+    """Yield `work(item)` in the order of the items, with at most twice `threads` results in flight.
+
+    The caller's thread only waits, so it sees Ctrl-C at once, whatever the others are doing.
+    """
+    pool = ThreadPoolExecutor(threads)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) >= 2 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def interruptible(work: Callable[[], Result]) -> Result:
+    """Make one long call that releases the GIL, such as LAPACK's, without making Ctrl-C wait for it."""
+    (result,) = ordered_map(lambda call: call(), [work], 1)
+    return result

@@ -1,0 +1,143 @@
+"""The kinds of value that a setting can take: how each is read from a flag, checked and described."""
+
+import codecs
+import numbers
+import re
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from hyperwords.errors import UsageError
+
+SIZE_UNITS = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30, "T": 2**40}
+
+
+class Kind:
+    """A set of allowed values."""
+
+    placeholder: str
+    expected: str
+
+    def convert(self, value: Any) -> Any:
+        """Return `value`, which may be the text of a flag, in its proper type. Raise ValueError if not allowed."""
+        raise NotImplementedError
+
+    def show(self, value: Any) -> str:
+        return str(value)
+
+    def read(self, flag: str, value: Any) -> Any:
+        try:
+            return self.convert(value)
+        except (ValueError, TypeError, LookupError, OverflowError):
+            raise UsageError(f"{flag} must be {self.expected}, not {value!r}") from None
+
+
+class Switch(Kind):
+    placeholder, expected = "", "true or false"
+
+    def convert(self, value: Any) -> bool:
+        return {False: False, True: True}[value]
+
+
+class Whole(Kind):
+    def __init__(self, low: int, high: int) -> None:
+        self.low, self.high = low, high
+        self.placeholder, self.expected = "N", f"a whole number from {low:,} to {high:,}"
+
+    def convert(self, value: Any) -> int:
+        if isinstance(value, bool) or (isinstance(value, numbers.Real) and value != int(float(value))):
+            raise ValueError
+        if not self.low <= int(value) <= self.high:
+            raise ValueError
+        return int(value)
+
+
+class Real(Kind):
+    def __init__(self, low: float, high: float) -> None:
+        self.low, self.high = low, high
+        self.placeholder, self.expected = "X", f"a number from {low:g} to {high:g}"
+
+    def convert(self, value: Any) -> float:
+        if isinstance(value, bool) or not self.low <= float(value) <= self.high:
+            raise ValueError
+        return float(value)
+
+    def show(self, value: Any) -> str:
+        return repr(value).removesuffix(".0")
+
+
+class Choice(Kind):
+    def __init__(self, *names: str) -> None:
+        self.names = names
+        self.placeholder, self.expected = "|".join(names), f"one of {', '.join(names)}"
+
+    def convert(self, value: Any) -> str:
+        return self.names[self.names.index(value)]
+
+
+class Location(Kind):
+    def __init__(self, placeholder: str) -> None:
+        self.placeholder, self.expected = placeholder, "a path"
+
+    def convert(self, value: Any) -> Path:
+        return Path(value)
+
+
+class Encoding(Kind):
+    placeholder, expected = "NAME", "the name of a text encoding, such as utf-8, utf-16 or latin-1"
+
+    def convert(self, value: Any) -> str:
+        "".encode(value)  # Refuses the codecs that are not for text, such as base64.
+        return codecs.lookup(value).name
+
+
+class Size(Kind):
+    placeholder, expected = "SIZE", "a size such as 500M or 4G"
+
+    def convert(self, value: Any) -> int:
+        match = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?([KMGT]?)(I?B)?", str(value).upper())
+        if not match or not float(match[1]):
+            raise ValueError
+        return max(1, int(float(match[1]) * SIZE_UNITS[match[2]]))
+
+    def show(self, value: Any) -> str:
+        unit = max((unit for unit in SIZE_UNITS if SIZE_UNITS[unit] <= max(value, 1)), key=SIZE_UNITS.__getitem__)
+        return f"{value / SIZE_UNITS[unit]:.1f}".removesuffix(".0") + unit
+
+
+@dataclass(frozen=True)
+class Option:
+    """One setting, as the command line, the help, the manual and grid files see it."""
+
+    name: str
+    flag: str
+    kind: Kind
+    default: Any
+    help: str
+
+    def read(self, value: Any) -> Any:
+        return None if value is None and self.default is None else self.kind.read(self.flag, value)
+
+    def words(self, value: Any) -> list[str]:
+        """The command-line words that give this value, or none for a setting that is off."""
+        if value is None or value is False:
+            return []
+        return [self.flag] if value is True else [self.flag, self.kind.show(value)]
+
+
+def option(default: Any, kind: Kind, help: str, flag: str | None = None) -> Any:
+    """Declare a dataclass field that is also a flag."""
+    return field(default=default, metadata={"kind": kind, "help": help, "flag": flag})
+
+
+def options_of(table: type) -> dict[str, Option]:
+    return {
+        entry.name: Option(
+            entry.name,
+            entry.metadata["flag"] or "--" + entry.name.replace("_", "-"),
+            entry.metadata["kind"],
+            entry.default,
+            entry.metadata["help"],
+        )
+        for entry in fields(table)
+    }

@@ -1,0 +1,196 @@
+"""Every hyperparameter once: its name, type, range, default and help. Then the presets.
+
+`Settings` holds what can change a result. `Runtime` holds what only changes how the machine gets there.
+"""
+
+import os
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hyperwords.errors import UsageError, unknown_name
+from hyperwords.options import Choice, Encoding, Location, Real, Size, Switch, Whole, option, options_of
+
+MAX_TOKEN_BYTES = 65_535
+MAX_VOCABULARY = 2**31 - 1
+MAX_WINDOW = 1_000
+MAX_DIM = 1_000_000
+
+WINDOW_METHODS = ("sgns", "dsg", "ssg", "sssg", "cbow", "cwin")
+TRAINED_METHODS = (*WINDOW_METHODS, "glove")
+METHODS = ("ppmi", "svd", *TRAINED_METHODS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The defaults are the `vanilla` preset. `preset()` builds the others, and each method's own defaults."""
+
+    # Reading and cleaning text
+    encoding: str = option("utf-8", Encoding(), "The encoding of the text that is read.")
+    clean: bool = option(True, Switch(), "Clean the text first, as clean_corpus does.")
+    ascii: bool = option(False, Switch(), "Only drop non-ASCII characters, lower-case and strip, as the original does.")
+    keep_case: bool = option(False, Switch(), "Do not lower-case.")
+    lines: str = option(
+        "keep",
+        Choice("keep", "paragraph", "sentence"),
+        "Keep the lines, join hard-wrapped lines into paragraphs, or put one sentence on a line.",
+    )
+
+    # From text to pairs
+    thr: int = option(100, Whole(0, 10**12), "Words seen fewer times than this are out of the vocabulary.")
+    vocab: Path | None = option(None, Location("FILE"), "Keep only the words in this file, in place of --thr.")
+    stop: Path | None = option(None, Location("FILE"), "Treat the words in this file as rare.")
+    win: int = option(2, Whole(1, MAX_WINDOW), "The window: this many tokens on each side, within a line.")
+    side: str = option("both", Choice("both", "left", "right"), "Which side of a word its contexts come from.")
+    pos: bool = option(False, Switch(), "Positional contexts, such as word_-1 and word_2.")
+    dyn: bool = option(False, Switch(), "Each token draws its own window size, from 1 to --win.")
+    weight: str = option(
+        "none",
+        Choice("none", "linear", "harmonic"),
+        "In place of --dyn, weigh a pair at distance d by (win-d+1)/win or by 1/d.",
+    )
+    sub: float = option(0.0, Real(0, 1), "Subsample words that are more frequent than this share; 0 is off.")
+    sub_formula: str = option(
+        "paper", Choice("paper", "word2vec"), "Keep a token with probability sqrt(sub/f), or with sqrt(sub/f) + sub/f."
+    )
+    sub_weight: bool = option(False, Switch(), "Do not draw for --sub: weigh each pair by its keep probabilities.")
+    del_sub: bool = option(False, Switch(), "Close the gaps that subsampled tokens leave.")
+    del_rare: bool = option(False, Switch(), "Close the gaps that rare tokens leave.")
+    seed: int = option(1, Whole(0, 2**63 - 1), "The seed of every random draw.")
+
+    # Shared by the count models and the trainers
+    cds: float = option(1.0, Real(0, 2), "Context distribution smoothing: the power of the contexts' counts.")
+    neg: int | None = option(
+        None,
+        Whole(1, 10_000),
+        "Negatives for each pair, which is PMI shifted by log N (default: 1, or the shift that a matrix has).",
+    )
+    dim: int = option(500, Whole(1, MAX_DIM), "The length of a vector.")
+
+    # SVD
+    solver: str = option("lanczos", Choice("lanczos", "arpack", "sparsesvd"), "The SVD solver.")
+    tol: float = option(1e-3, Real(1e-6, 0.5), "The bound on each singular vector's relative residual.")
+
+    # Trainers
+    epochs: int = option(1, Whole(1, 100_000), "Passes over the data.")
+    alpha: float = option(0.025, Real(1e-9, 1e9), "The learning rate at the start.")
+    negatives: str = option(
+        "shared", Choice("shared", "independent"), "Draw one set of negatives for a window, or one for each pair."
+    )
+    noise: str = option(
+        "contexts", Choice("contexts", "corpus"), "Draw negatives by the counts after subsampling, or before it."
+    )
+    xmax: float = option(100.0, Real(1e-9, 1e18), "The count from which GloVe gives a cell its full weight.")
+    init: Path | None = option(None, Location("PATH"), "Start from these vectors, joined by token.")
+    deterministic: bool = option(False, Switch(), "Give the same bytes for the same seed, at any --cpu.")
+
+    # Loading a representation
+    eig: float = option(0.5, Real(-4, 4), "Weigh SVD vectors by the singular values to this power.")
+    w_plus_c: bool = option(False, Switch(), "Add each word's context vector to its word vector.", flag="--w+c")
+    unit_parts: bool = option(False, Switch(), "With --w+c, normalise the two vectors before adding them.")
+    nrm: str = option("row", Choice("none", "row", "col", "both"), "Normalise rows, columns, or columns and then rows.")
+
+    # Evaluation
+    oov: str = option("zero", Choice("zero", "skip"), "Score an item with an unknown word as 0, or leave it out.")
+    exact_case: bool = option(False, Switch(), "Match words with regard to letter case.")
+    column: int | None = option(
+        None, Whole(3, 10_000), "The column of the gold scores, counted from 1 (default: the first numeric one)."
+    )
+    epsilon: float = option(0.001, Real(1e-12, 1), "What 3CosMul adds to its denominator.")
+    restrict: int | None = option(
+        None, Whole(1, MAX_VOCABULARY), "Limit questions and candidates to this many of the most frequent words."
+    )
+
+    def __post_init__(self) -> None:
+        _read_fields(self)
+        if self.dyn and self.weight != "none":
+            raise UsageError("--dyn and --weight are two ways to favour near contexts; choose one")
+        if self.sub_weight and self.del_sub:
+            raise UsageError("--sub-weight drops no tokens, so it leaves no gaps for --del-sub or --del; choose one")
+
+    @property
+    def k(self) -> int:
+        """The papers' k: --neg, or 1 where it is not given."""
+        return self.neg or 1
+
+    def values(self, names: Iterable[str]) -> dict[str, Any]:
+        """The named settings, as a sidecar keeps them."""
+        values = {name: getattr(self, name) for name in names}
+        return {name: str(value) if isinstance(value, Path) else value for name, value in values.items()}
+
+    def flags(self, names: Iterable[str]) -> str:
+        """The named settings, as they would be typed."""
+        return shlex.join(word for name in dict.fromkeys(names) for word in OPTIONS[name].words(getattr(self, name)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Runtime:
+    cpu: int | None = option(None, Whole(1, 4096), "Threads (default: the cores that this process may use).")
+    memory: int = option(4 * 2**30, Size(), "The budget for working buffers.")
+    tmp: Path | None = option(None, Location("DIR"), "The folder for temporary files (default: the system's).")
+    device: str = option("cpu", Choice("cpu", "cuda"), "Where the arithmetic runs.")
+
+    def __post_init__(self) -> None:
+        _read_fields(self)
+
+    @property
+    def threads(self) -> int:
+        return self.cpu or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+
+
+def _read_fields(table: Settings | Runtime) -> None:
+    for name, value in vars(table).items():
+        object.__setattr__(table, name, OPTIONS[name].read(value))
+
+
+OPTIONS = options_of(Settings) | options_of(Runtime)
+
+# The settings that each step of the work depends on. Commands, sidecars and sweeps are put together from these.
+CLEANING = ("ascii", "keep_case", "lines")
+WINDOW = (
+    *("thr", "vocab", "stop", "win", "side", "pos", "dyn", "weight"),
+    *("sub", "sub_formula", "sub_weight", "del_sub", "del_rare", "seed"),
+)
+PMI = ("cds", "neg")
+SVD = ("dim", "neg", "solver", "tol", "seed")
+TRAINING = ("dim", "neg", "cds", "epochs", "alpha", "negatives", "noise", "init", "deterministic", "seed")
+GLOVE = ("dim", "epochs", "alpha", "xmax", "init", "deterministic", "seed")
+LOADING = ("neg", "eig", "w_plus_c", "unit_parts", "nrm")
+RESOURCES = ("cpu", "memory", "tmp")
+
+_SONG = {"thr": 5, "win": 5, "dyn": True, "del_sub": True, "del_rare": True, "sub": 1e-4, "sub_formula": "word2vec"}
+_SONG |= {"neg": 5, "cds": 0.75, "noise": "corpus", "dim": 200, "epochs": 5}
+
+# An entry named PRESET-METHOD says how the preset differs for that method.
+PRESETS: dict[str, dict[str, Any]] = {
+    "vanilla": {},
+    "vanilla-glove": {"epochs": 50, "alpha": 0.05},
+    "word2vec": {"dyn": True, "sub": 1e-5, "del_sub": True, "neg": 5, "cds": 0.75},
+    "song": _SONG,
+    "recommended": _SONG,
+    "recommended-ppmi": {"neg": None},
+    "recommended-svd": {"neg": None},
+    "recommended-glove": {"epochs": 50},
+}
+
+# Switching the first of a pair on takes a preset's second back to its default, since they cannot both hold.
+_RIVALS = (("dyn", "weight"), ("weight", "dyn"), ("sub_weight", "del_sub"), ("del_sub", "sub_weight"))
+
+
+def preset(name: str = "vanilla", method: str | None = None, /, **changes: Any) -> Settings:
+    """The settings of a preset for a method, with `changes` on top: `preset("song", "sgns", dim=100)`."""
+    if name not in PRESETS:
+        raise unknown_name("preset", name, PRESETS)
+    family, _, named_method = name.partition("-")
+    method = named_method or method
+    values: dict[str, Any] = {}
+    for layer in (f"vanilla-{method}", family, f"{family}-{method}"):
+        values |= PRESETS.get(layer, {})
+    for changed, rival in _RIVALS:
+        if changes.get(changed, OPTIONS[changed].default) != OPTIONS[changed].default:
+            values.pop(rival, None)
+    for changed in changes.keys() - options_of(Settings).keys():
+        raise unknown_name("setting", changed, options_of(Settings))
+    return Settings(**values | changes)

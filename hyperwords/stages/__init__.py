@@ -1,0 +1,1 @@
+"""The Python interface to the commands: typed functions from paths and settings to an artefact."""

@@ -1,0 +1,1 @@
+"""The trainers: small models over one epoch driver and one update routine."""
