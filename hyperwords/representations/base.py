@@ -1,0 +1,146 @@
+"""What dense and sparse representations have in common: a matrix, and the words that name its rows."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hyperwords.errors import InputError
+from hyperwords.formats.artefact import PathLike
+from hyperwords.formats.vocabulary import read_frequencies
+from hyperwords.progress import log
+from hyperwords.settings import OPTIONS
+
+
+class Representation(ABC):
+    """A vector for each word.
+
+    Attributes:
+        m: The matrix, in float32, with a row for each word: a numpy array or a scipy CSR matrix.
+        iw: The word of each row.
+        wi: The row of each word.
+        path: Where it came from.
+        is_dense: Whether `m` is a numpy array.
+        unit_rows: Whether the rows have been normalised, so that scores are cosines.
+    """
+
+    is_dense: bool
+
+    def __init__(self, m: Any, words: list[str], path: PathLike, ranked: bool = False) -> None:
+        """`ranked` says that the rows are most frequent first, as is the custom in files of vectors."""
+        self.m, self.iw, self.wi = m, words, index_of(words)
+        self.path, self.unit_rows, self._ranked = path, False, ranked
+
+    def normalize(self, nrm: str = "row") -> None:
+        """Scale to unit length each `row`, each `col`, `both` (columns, then rows) or `none`. Zeros stay zeros."""
+        nrm = OPTIONS["nrm"].read(nrm)
+        if nrm in ("col", "both"):
+            self.m, self.unit_rows = self._unit_along(0), False
+        if nrm in ("row", "both"):
+            self.m, self.unit_rows = self._unit_along(1), True
+
+    @abstractmethod
+    def represent(self, w: str) -> Any:
+        """The vector of exactly this word, or zeros if it is unknown."""
+
+    def similarity(self, w1: str, w2: str) -> float:
+        """The dot product of two words, which is their cosine once normalised. It is 0 if either is unknown."""
+        if w1 not in self.wi or w2 not in self.wi:
+            return 0.0
+        return float(self.pair_scores([self.wi[w1]], [self.wi[w2]])[0])
+
+    def closest(self, w: str, n: int = 10) -> list[tuple[float, str]]:
+        """The `n` best `(score, word)` for a word, itself included. An unknown word scores 0 with all."""
+        scores = self.scores([self.wi[w]])[0] if w in self.wi else np.zeros(len(self.iw))
+        return best(scores, self.iw, n)
+
+    @abstractmethod
+    def scores(self, rows: ArrayLike) -> np.ndarray:
+        """The dot products of these rows with every row: float32, `len(rows)` x all words."""
+
+    @abstractmethod
+    def pair_scores(self, rows1: ArrayLike, rows2: ArrayLike) -> np.ndarray:
+        """The dot product of each row in the first list with its partner in the second."""
+
+    def lookup(self, words: Iterable[str], exact_case: bool = False) -> np.ndarray:
+        """The row of each word, or -1 for one that is unknown or whose row is all zeros.
+
+        Unless `exact_case`, letter case is disregarded and the most frequent form wins.
+        """
+        index, keys = (self.wi, words) if exact_case else (self._lower_case_rows, map(str.lower, words))
+        rows = np.array([index.get(key, -1) for key in keys], np.int64)
+        return np.where(self.known[rows], rows, -1)
+
+    def case_groups(self) -> np.ndarray:
+        """For each row, the row that `lookup` gives for its word. An all-zero row with no other form has -1."""
+        return self.lookup(self.iw)
+
+    @cached_property
+    def known(self) -> np.ndarray:
+        """For each row, whether it holds anything. Some collections mark an absent word by a row of zeros."""
+        return self._nonzero_rows()
+
+    @cached_property
+    def frequencies(self) -> np.ndarray | None:
+        """How often each word occurs in the corpus, or None where the files do not say."""
+        return None if self._ranked else read_frequencies(self.path, self.iw)
+
+    def require_frequencies(self, purpose: str) -> np.ndarray:
+        """The frequencies, or an error that names what they were needed for."""
+        if self.frequencies is None:
+            raise InputError(
+                self.path,
+                f"{purpose} needs word frequencies, which the original's files and files of vectors do not have; "
+                "leave it out, or build the representation with this version",
+            )
+        return self.frequencies
+
+    def by_frequency(self) -> np.ndarray:
+        """The rows, most frequent first. A file of vectors is taken to be in that order already."""
+        if not self._ranked:
+            return np.argsort(-self.require_frequencies("--restrict"), kind="stable")
+        if all(first < second for first, second in pairwise(self.iw)):
+            log.warning("%s is in alphabetical order, so its first words may not be the most frequent", self.path)
+        return np.arange(len(self.iw))
+
+    @cached_property
+    def _lower_case_rows(self) -> dict[str, int]:
+        # Not casefold(), which would make one word of the German Maße and Masse.
+        lowered, rows = [word.lower() for word in self.iw], np.flatnonzero(self.known)
+        if len(set(lowered)) < len(lowered) and self.frequencies is not None:
+            rows = rows[np.argsort(-self.frequencies[rows], kind="stable")]
+        return {lowered[row]: row for row in rows[::-1].tolist()}
+
+    @abstractmethod
+    def _unit_along(self, axis: int) -> Any:
+        """A copy of the matrix whose sums of squares along this axis are 1 or 0."""
+
+    @abstractmethod
+    def _nonzero_rows(self) -> np.ndarray: ...
+
+
+def index_of(tokens: Sequence[str]) -> dict[str, int]:
+    """The place of each token. One that is listed twice has its first."""
+    index = dict(zip(tokens, range(len(tokens)), strict=True))
+    if len(index) < len(tokens):
+        index.update(zip(reversed(tokens), reversed(range(len(tokens))), strict=True))
+    return index
+
+
+def best(scores: np.ndarray, names: Sequence[str], n: int) -> list[tuple[float, str]]:
+    """The `n` highest `(score, name)`, ties in the order given. Minus infinity leaves a name out."""
+    if n <= 0:
+        return []
+    lowest = np.partition(scores, -n)[-n] if n < len(scores) else -np.inf
+    places = np.flatnonzero((scores >= lowest) & (scores > -np.inf))
+    places = places[np.argsort(-scores[places], kind="stable")[:n]]
+    return [(float(scores[place]), names[place]) for place in places.tolist()]
+
+
+def inverse_lengths(squares: np.ndarray) -> np.ndarray:
+    """The factors that give unit length to vectors with these sums of squares."""
+    return 1 / np.sqrt(np.where(squares > 0, squares, 1))
