@@ -1,26 +1,28 @@
 """Text files as people bring them: plain or compressed, from a path or a pipe, in the encoding that they name."""
 
 import codecs
-import lzma
+import io
 import os
 import sys
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import BinaryIO, NamedTuple, cast
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple, cast
 
+import numpy as np
 from xopen import xopen
 
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike, reading
 
 WHITE_SPACE = b" \t\n\r\v\f"
+LINE_ENDS = b"\r\n"
 BLOCK_BYTES = 2**22
 MAX_LINE_BYTES = 2**26
 
 
 class Block(NamedTuple):
-    """A piece of a file in valid UTF-8, and where it starts."""
+    """A piece of a file in UTF-8, and the line on which it starts."""
 
     data: bytes
     path: PathLike
@@ -28,44 +30,73 @@ class Block(NamedTuple):
 
     def error(self, offset: int, problem: str) -> InputError:
         """The error for a fault at this byte of the block."""
-        return InputError(self.path, problem, self.line + self.data.count(b"\n", 0, offset))
+        return InputError(self.path, problem, self.line + count_line_ends(self.data[:offset]))
+
+    def check(self, encoding: str = "utf-8") -> None:
+        """Refuse what is not text. Only binary files, and UTF-16 taken for something else, hold a zero byte."""
+        text, zero, _ = self.data.partition(b"\0")
+        try:
+            if not text.isascii():
+                text.decode()
+        except UnicodeDecodeError as error:
+            raise self.error(error.start, _not_text(encoding)) from None
+        if zero:
+            raise self.error(len(text), _not_text(encoding))
+
+
+def count_line_ends(data: bytes) -> int:
+    """LF, CR and CRLF each count once."""
+    codes = np.frombuffer(data, np.uint8)
+    ends = codes == ord("\n")
+    if b"\r" in data:
+        returns = codes == ord("\r")
+        ends[1:] &= ~returns[:-1]
+        ends |= returns
+    return int(np.count_nonzero(ends))
 
 
 @contextmanager
 def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
     """Open a file, or standard input for `-`, and undo any compression."""
-    with reading(path):
-        source = sys.stdin.buffer if os.fspath(path) == "-" else open(path, "rb")  # noqa: PTH123, SIM115
-        try:
-            with source, xopen(source, "rb", threads=0) as stream:
-                yield cast(BinaryIO, stream)
-        except (EOFError, lzma.LZMAError, zlib.error) as error:
-            raise InputError(path, f"the compressed data is damaged or cut short ({error}); copy it again") from None
+    with reading(path), nullcontext(sys.stdin.buffer) if os.fspath(path) == "-" else Path(path).open("rb") as source:
+        stream = xopen(source, "rb", threads=0)
+        if stream is source:
+            yield source
+        else:
+            with stream:
+                yield cast(BinaryIO, io.BufferedReader(_Unpacked(stream, path)))
 
 
-def read_blocks(path: PathLike, encoding: str = "utf-8", cut_after: bytes = b"\n") -> Iterator[Block]:
-    """Yield a file as UTF-8 with no byte-order mark. Each block but the last ends in one of the bytes `cut_after`."""
-    decoder = codecs.getincrementaldecoder("utf-8-sig" if encoding == "utf-8" else encoding)()
+def read_blocks(
+    path: PathLike, encoding: str = "utf-8", cut_after: bytes = b"\n", size: int | None = None, check: bool = True
+) -> Iterator[Block]:
+    """Yield a file as UTF-8 with no byte-order mark, about `size` bytes at a time.
+
+    Each block but the last ends in one of the bytes `cut_after`, and none ends inside a CRLF.
+    Without `check`, the caller's threads do the checking: `tokens.check_text` does it without the GIL.
+    """
     line, rest = 1, b""
-    with open_bytes(path) as stream:
-        while True:
-            raw = stream.read(BLOCK_BYTES)
-            try:
-                data = rest + decoder.decode(raw, final=not raw).encode()
-            except UnicodeError as error:
-                raise _not_text(
-                    Block(rest + raw, path, line), len(rest) + getattr(error, "start", 0), encoding
-                ) from None
-            if b"\0" in data:
-                raise _not_text(Block(data, path, line), data.index(b"\0"), encoding)
-            cut = max(data.rfind(byte) for byte in cut_after) + 1 if raw else len(data)
-            if cut:
-                yield Block(data[:cut], path, line)
-            line, rest = line + data.count(b"\n", 0, cut), data[cut:]
-            if len(rest) > MAX_LINE_BYTES:
-                raise InputError(path, f"no break in {MAX_LINE_BYTES:,} bytes; check that this is the right file", line)
-            if not raw:
-                return
+    try:
+        for piece in _as_utf8(path, encoding, size or BLOCK_BYTES):
+            end = len(piece) - piece.endswith(b"\r")
+            cut = max(piece.rfind(byte, 0, end) for byte in cut_after) + 1
+            if cut or not piece:
+                block, rest = Block(rest + memoryview(piece)[:cut], path, line), piece[cut:]
+                if line == 1:
+                    block = block._replace(data=block.data.removeprefix(codecs.BOM_UTF8))
+                if check or encoding != "utf-8":
+                    block.check(encoding)
+                if block.data:
+                    yield block
+                line += count_line_ends(block.data)
+            else:
+                rest += piece
+                if b"\0" in piece or len(rest) > MAX_LINE_BYTES:
+                    Block(rest[: rest.find(b"\0") + 1], path, line).check(encoding)
+                    problem = f"no break in {MAX_LINE_BYTES:,} bytes; check that this is the right file"
+                    raise InputError(path, problem, line)
+    except UnicodeError:
+        raise InputError(path, _not_text(encoding), line + count_line_ends(rest)) from None
 
 
 def read_text(path: PathLike, encoding: str = "utf-8") -> str:
@@ -73,7 +104,44 @@ def read_text(path: PathLike, encoding: str = "utf-8") -> str:
     return "".join(block.data.decode() for block in read_blocks(path, encoding, WHITE_SPACE))
 
 
-def _not_text(block: Block, offset: int, encoding: str) -> InputError:
-    return block.error(
-        offset, f"plain {encoding.upper()} text is expected; unpack or convert the file, or name its --encoding"
-    )
+def _as_utf8(path: PathLike, encoding: str, size: int) -> Iterator[bytes]:
+    """Yield pieces of the text, and then an empty one. Before a UnicodeError comes all that is good."""
+    decoder = codecs.getincrementaldecoder(encoding)()
+    with open_bytes(path) as stream:
+        while raw := stream.read(size):
+            state = decoder.getstate()
+            try:
+                piece = raw if encoding == "utf-8" else decoder.decode(raw).encode()
+            except UnicodeDecodeError as error:
+                decoder.setstate(state)
+                if good := decoder.decode(raw[: max(len(raw) - len(error.object) + error.start, 0)]):
+                    yield good.encode()
+                raise
+            if piece:
+                yield piece
+    if last := decoder.decode(b"", final=True):
+        yield last.encode()
+    yield b""
+
+
+def _not_text(encoding: str) -> str:
+    return f"plain {encoding.upper()} text is expected; unpack or convert the file, or name its --encoding"
+
+
+class _Unpacked(io.RawIOBase):
+    """Gives one error for damaged data, where each decompressor raises classes of its own."""
+
+    def __init__(self, stream: BinaryIO, path: PathLike) -> None:
+        self._stream, self._path = cast(io.BufferedIOBase, stream), path
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            return self._stream.readinto(buffer)
+        except Exception as error:
+            if isinstance(error, MemoryError) or getattr(error, "errno", None):
+                raise
+            problem = f"the compressed data is damaged or cut short ({error}); copy it again"
+            raise InputError(self._path, problem) from None

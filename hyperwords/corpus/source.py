@@ -1,0 +1,52 @@
+"""Where a corpus's text comes from: files, folders of them, or standard input."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from hyperwords.formats.artefact import SIDECAR, PathLike, reading
+from hyperwords.formats.text import BLOCK_BYTES, WHITE_SPACE, Block, read_blocks
+from hyperwords.progress import progress
+from hyperwords.settings import Runtime
+
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+_MEMORY_PER_BYTE = 16  # A block, its tokens' places and their ids, with two blocks in flight for each thread.
+
+
+def corpus_files(corpus: PathLike) -> list[PathLike]:
+    """The files of a corpus, in the order in which they are read. A folder's hidden files and sidecars are skipped."""
+    if os.fspath(corpus) == "-":
+        return [corpus]
+    Path(corpus).stat()  # A missing file is an error now, not after the ones before it.
+    return list(_walk(Path(corpus), set())) if Path(corpus).is_dir() else [corpus]
+
+
+def corpus_blocks(files: Sequence[PathLike], encoding: str, runtime: Runtime, label: str) -> Iterator[Block]:
+    """Yield text that is cut at white space and not yet checked. An empty block marks the end of each file."""
+    size = max(2**16, min(BLOCK_BYTES // 4, runtime.memory // (_MEMORY_PER_BYTE * runtime.threads)))
+    sized = all(Path(path).is_file() and Path(path).suffix not in _COMPRESSED for path in files)
+    with progress(label, sum(Path(path).stat().st_size for path in files) if sized else None, "bytes") as advance:
+        for path in files:
+            for block in read_blocks(path, encoding, WHITE_SPACE, size, check=False):
+                yield block
+                advance(len(block.data))
+            yield Block(b"", path, 1)
+
+
+def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
+    if folder.resolve() in above:
+        return  # A link back to a folder that is being read.
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith("."):
+            continue
+        if path.is_dir():
+            yield from _walk(path, above | {folder.resolve()})
+        elif not _is_sidecar(path):
+            yield path
+
+
+def _is_sidecar(path: Path) -> bool:
+    if path.suffix != SIDECAR:
+        return False
+    with reading(path.with_suffix("")) as sidecar:
+        return bool(sidecar)
