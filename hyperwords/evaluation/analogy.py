@@ -1,0 +1,114 @@
+"""Analogies: how often the best candidate for a : a* :: b : ? is an accepted answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hyperwords.errors import InputError
+from hyperwords.evaluation.analogy_search import RULES, best_candidates
+from hyperwords.evaluation.measures import accuracy
+from hyperwords.evaluation.result import Result, scored_items, signature
+from hyperwords.evaluation.significance import Measure
+from hyperwords.evaluation.tasks import AnalogyTask
+from hyperwords.representations.base import Representation
+from hyperwords.settings import Runtime, Settings
+
+
+class Section(NamedTuple):
+    name: str
+    accuracy: dict[str, float | None]  # By rule. None where the rule does not apply or no question counts.
+    covered: int
+    total: int
+
+
+@dataclass(frozen=True)
+class AnalogyResult(Result):
+    """`predicted` and `right` are by rule: add, and mul where the scores are cosines."""
+
+    predicted: dict[str, np.ndarray]  # The row of each answer, or -1 for a question that was not asked.
+    right: dict[str, np.ndarray]
+    section_names: list[str]
+    section_of: np.ndarray
+
+    def measures(self) -> dict[str, Measure]:
+        return {rule: accuracy(right) for rule, right in self.right.items()}
+
+    def sections(self) -> list[Section]:
+        """The score of each section, or nothing for a set that has none."""
+        if self.section_names == [""]:
+            return []
+
+        def count(mask: np.ndarray) -> list[int]:
+            return np.bincount(self.section_of[mask], minlength=len(self.section_names)).tolist()
+
+        covered, scored, total = count(self.covered), count(self.scored), count(np.ones_like(self.covered))
+        right = {rule: count(mask) for rule, mask in self.right.items()}
+        return [
+            Section(
+                name,
+                {rule: right[rule][at] / scored[at] if rule in right and scored[at] else None for rule in RULES},
+                covered[at],
+                total[at],
+            )
+            for at, name in enumerate(self.section_names)
+        ]
+
+    def summary(self, seed: int = 1) -> dict[str, Any]:
+        sections = [
+            {"name": each.name, **each.accuracy, "covered": each.covered, "total": each.total}
+            for each in self.sections()
+        ]
+        no_mul = {} if "mul" in self.right else {"mul": None, "mul_interval": None}
+        return super().summary(seed) | no_mul | {"sections": sections}
+
+
+def evaluate_analogies(
+    representation: Representation,
+    task: AnalogyTask,
+    settings: Settings | None = None,
+    runtime: Runtime | None = None,
+    items: np.ndarray | None = None,
+) -> AnalogyResult:
+    """Score a representation. The mask `items` takes the place of --oov: those count, covered or not."""
+    settings = settings or Settings()
+    word_of = _candidates(representation, settings)
+
+    def lookup(words: Sequence[str]) -> np.ndarray:
+        rows = representation.lookup(words, settings.exact_case)
+        return np.where(rows >= 0, word_of[rows], -1)
+
+    covered = task.covered(lookup)
+    scored = scored_items(covered, settings, items)
+    asked = covered & scored
+    if not asked.any():
+        remedy = "raise --restrict" if settings.restrict else "lower --thr"
+        problem = f"{covered.sum():,} of {len(covered):,} covered, so no question can be asked"
+        raise InputError(task.name, f"{problem}; check the set's language, or {remedy}")
+
+    found = np.full((len(covered), len(RULES)), -1)
+    given = task.rows(lookup)[asked]
+    found[asked] = best_candidates(representation, word_of, given, settings.epsilon, runtime or Runtime())
+    predicted = dict(zip(RULES if representation.unit_rows else ["add"], found.T, strict=False))
+
+    lists, answers = task.accepted(lookup)
+    size = len(word_of)  # A list and a row make one number, which np.isin can look for.
+    right = {
+        rule: (rows >= 0) & np.isin(task.questions.answers * size + word_of[rows], lists * size + answers)
+        for rule, rows in predicted.items()
+    }
+    signed = signature(task.digest(settings.exact_case), settings, ("epsilon", "restrict"), items)
+    sections = task.questions.section_names, task.questions.sections
+    return AnalogyResult(task.name, signed, covered, scored, predicted, right, *sections)
+
+
+def _candidates(representation: Representation, settings: Settings) -> np.ndarray:
+    """For each row, the row of the word that it counts as, or -1 if it is no candidate."""
+    if settings.exact_case:
+        word_of = representation.lookup(representation.iw, exact_case=True)
+    else:
+        word_of = representation.case_groups().copy()
+    if settings.restrict is not None and settings.restrict < len(word_of):
+        word_of[representation.by_frequency()[settings.restrict :]] = -1
+    return word_of

@@ -1,0 +1,65 @@
+"""The arithmetic of the analogy search, on one tile of candidates."""
+
+import numpy as np
+
+from hyperwords.native.jit import inline, kernel
+
+
+@inline
+def _rules(a: float, a_star: float, b: float, shift: float, epsilon: float) -> tuple[float, float]:
+    """3CosAdd and 3CosMul (Levy & Goldberg 2014), from a candidate's cosines with a question's three words."""
+    return a_star - a + b, (a_star + shift) * (b + shift) / (a + shift + epsilon)
+
+
+@kernel
+def improve_answers(
+    cosines: np.ndarray,
+    questions: np.ndarray,
+    banned: np.ndarray,
+    rows: np.ndarray,
+    word_of: np.ndarray,
+    shift: float,
+    epsilon: float,
+    best: np.ndarray,
+    found: np.ndarray,
+) -> None:
+    """Where one of the candidates `rows` beats a question's `best` score under a rule, make it the one `found`.
+
+    `cosines` is words x candidates, and `questions` indexes its rows. No form of a `banned` word may be an answer.
+    """
+    for q in range(len(questions)):
+        a, a_star, b = cosines[questions[q, 0]], cosines[questions[q, 1]], cosines[questions[q, 2]]
+        # Few tiles hold a new best, so first ask only whether this one does: that loop has no branch and is vectorised.
+        best_add, best_mul, beaten = best[q, 0], best[q, 1], False
+        for x in range(len(rows)):
+            add, mul = _rules(a[x], a_star[x], b[x], shift, epsilon)
+            beaten |= (add > best_add) | (mul > best_mul)
+        if not beaten:
+            continue
+        for x in range(len(rows)):
+            add, mul = _rules(a[x], a_star[x], b[x], shift, epsilon)
+            if (add > best_add or mul > best_mul) and not _is_among(word_of[rows[x]], banned[q]):
+                if add > best_add:
+                    best_add, found[q, 0] = add, rows[x]
+                if mul > best_mul:
+                    best_mul, found[q, 1] = mul, rows[x]
+        best[q, 0], best[q, 1] = best_add, best_mul
+
+
+@inline
+def _is_among(word: int, three: np.ndarray) -> bool:
+    return (word == three[0]) | (word == three[1]) | (word == three[2])
+
+
+@kernel
+def add_sparse_products(rows: tuple[np.ndarray, ...], columns: tuple[np.ndarray, ...], product: np.ndarray) -> None:
+    """Add a CSR matrix times another to a dense one. scipy would build the result as a sparse one, in two passes."""
+    row_starts, contexts, row_values = rows
+    context_starts, words, word_values = columns
+    for row in range(len(product)):
+        sums = product[row]
+        for cell in range(row_starts[row], row_starts[row + 1]):
+            context, value = contexts[cell], row_values[cell]
+            # Unsigned, so that numba does not test each index for counting from the end.
+            for other in range(np.uint64(context_starts[context]), np.uint64(context_starts[context + 1])):
+                sums[np.uint32(words[other])] += value * word_values[other]

@@ -1,0 +1,73 @@
+"""What an evaluator returns: every item's outcome, from which any subset can be scored again."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hyperwords.evaluation.significance import Difference, Interval, Measure, bootstrap_interval, paired_bootstrap
+from hyperwords.settings import LOADING, Settings
+
+_SIGNATURE_VERSION = 1  # Raise it when the same settings come to give another score.
+
+
+@dataclass(frozen=True)
+class Result:
+    """Each mask has one entry for each item of the task, in the task's order."""
+
+    task: str
+    signature: str
+    covered: np.ndarray  # The items whose words the representation knows.
+    scored: np.ndarray  # The items that count.
+
+    def measures(self) -> dict[str, Measure]:
+        """The measure of each metric that applies: spearman, or add and mul."""
+        raise NotImplementedError
+
+    def score(self, metric: str, items: np.ndarray | None = None) -> float:
+        """The score on the scored items, or on those of them that are among `items`. NaN if there is none."""
+        chosen = self.scored if items is None else self.scored & items
+        return float(self.measures()[metric](chosen[None].astype(float))[0])
+
+    def interval(self, metric: str, seed: int = 1) -> Interval:
+        return bootstrap_interval(self.measures()[metric], self.scored, seed)
+
+    def against(self, other: "Result", metric: str, seed: int = 1) -> Difference:
+        """This score less another on the same task, over the items that both score."""
+        return paired_bootstrap(self.measures()[metric], other.measures()[metric], self.scored & other.scored, seed)
+
+    def coverage(self) -> str:
+        return f"{self.covered.sum():,} of {len(self.covered):,} covered ({self.covered.mean():.1%})"
+
+    def summary(self, seed: int = 1) -> dict[str, Any]:
+        """The scores with their intervals, coverage and signature, ready for JSON."""
+        summary: dict[str, Any] = {"task": self.task}
+        for metric in self.measures():
+            summary |= {metric: self.score(metric), f"{metric}_interval": list(self.interval(metric, seed))}
+        counts = {"covered": int(self.covered.sum()), "scored": int(self.scored.sum()), "total": len(self.covered)}
+        return summary | counts | {"signature": self.signature}
+
+
+def scored_items(covered: np.ndarray, settings: Settings, items: np.ndarray | None) -> np.ndarray:
+    """The items that count: those that the caller fixed, or else those that --oov keeps."""
+    if items is None:
+        return covered if settings.oov == "skip" else np.ones_like(covered)
+    if items.dtype != bool or items.shape != covered.shape:
+        raise ValueError(f"items must be a mask of {len(covered)} booleans, not {items.dtype} {items.shape}")
+    return items
+
+
+def content_digest(items: Iterable[str], exact_case: bool) -> str:
+    """Name a set of items whatever their order, and whatever their case unless that matters."""
+    lines = sorted(items if exact_case else map(str.casefold, items))
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:12]
+
+
+def signature(content: str, settings: Settings, names: Sequence[str], items: np.ndarray | None) -> str:
+    """Two scores were made in the same way, on the same items, if their signatures are equal."""
+    parts = {"v": _SIGNATURE_VERSION, "set": content} | settings.values(("oov", "exact_case", *names, *LOADING))
+    if items is not None:
+        parts["oov"] = f"fixed-{hashlib.sha256(items.tobytes()).hexdigest()[:12]}"
+    return "|".join(f"{name}:{value}".lower() for name, value in parts.items())

@@ -1,0 +1,57 @@
+"""Word similarity: how well the order of the pairs by cosine agrees with their order by people's scores."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from hyperwords.errors import InputError
+from hyperwords.evaluation.measures import spearman
+from hyperwords.evaluation.result import Result, scored_items, signature
+from hyperwords.evaluation.significance import Measure
+from hyperwords.evaluation.tasks import SimilarityTask
+from hyperwords.representations.base import Representation
+from hyperwords.settings import Settings
+
+_ROUNDING = 1e-6  # Scores that are this close, for their size, differ only by float32's rounding.
+
+
+@dataclass(frozen=True)
+class SimilarityResult(Result):
+    predicted: np.ndarray  # 0 for a pair that is not covered.
+    gold: np.ndarray
+
+    def measures(self) -> dict[str, Measure]:
+        return {"spearman": spearman(self.predicted, self.gold)}
+
+
+def evaluate_similarity(
+    representation: Representation,
+    task: SimilarityTask,
+    settings: Settings | None = None,
+    items: np.ndarray | None = None,
+) -> SimilarityResult:
+    """Score a representation. The mask `items` takes the place of --oov: those count, covered or not."""
+    settings = settings or Settings()
+    rows = task.rows(lambda words: representation.lookup(words, settings.exact_case))
+    covered = np.asarray((rows >= 0).all(axis=1))
+    predicted = np.zeros(len(rows))
+    predicted[covered] = representation.pair_scores(rows[covered, 0], rows[covered, 1])
+    signed = signature(task.digest(settings.exact_case), settings, (), items)
+    result = SimilarityResult(task.name, signed, covered, scored_items(covered, settings, items), predicted, task.gold)
+    _require_correlation(result)
+    return result
+
+
+def _require_correlation(result: SimilarityResult) -> None:
+    known = result.covered & result.scored
+    predicted = result.predicted[known]
+    if len(predicted) < 2:
+        problem = "too few pairs are in the vocabulary; check the set's language, or lower --thr"
+    elif result.gold[result.scored].min() == result.gold[result.scored].max():
+        problem = "the gold scores are all the same; name another --column"
+    elif math.isclose(predicted.min(), predicted.max(), rel_tol=_ROUNDING):
+        problem = "the vectors give every pair the same score; build them from more text"
+    else:
+        return
+    raise InputError(result.task, f"{result.coverage()}, and {problem}")

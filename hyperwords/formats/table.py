@@ -1,0 +1,57 @@
+"""Small tables of words and numbers, as an author typed them or a spreadsheet saved them."""
+
+import csv
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from hyperwords.errors import InputError
+from hyperwords.formats.artefact import PathLike
+from hyperwords.formats.text import read_text
+
+MAX_ROW_CHARACTERS = 100_000
+HEADING = ":"
+
+_BLANKS = " \t\v\f"
+_SEPARATORS = "\t;, "  # A tie goes to the earlier: tabs allow spaces in a field, and semicolons allow decimal commas.
+
+
+class Row(NamedTuple):
+    line: int
+    fields: list[str]
+
+
+def read_table(path: PathLike, encoding: str, fits: Callable[[list[str]], bool]) -> list[Row]:
+    """The rows that are neither empty nor `#` comments, without the empty columns on either side.
+
+    The separator is the one under which the most rows have filled fields that `fits` accepts.
+    """
+    text = read_text(path, encoding)
+    lines = {}
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+        if len(line) > MAX_ROW_CHARACTERS:
+            raise InputError(path, f"a row of over {MAX_ROW_CHARACTERS:,} characters; check the file's name", number)
+        if line.strip(_BLANKS + ',;"') and not line.lstrip(_BLANKS).startswith(("#", '"# ')):
+            lines[number] = line
+
+    def fitting(table: list[list[str]]) -> int:
+        return sum(fits([*filter(None, fields)]) for fields in table if not fields[0].startswith(HEADING))
+
+    separators = [separator for separator in _SEPARATORS if separator in text or separator == " "]
+    table = max(([_split(line, separator) for line in lines.values()] for separator in separators), key=fitting)
+    while table and all(len(fields) > 1 and not fields[0] for fields in table):
+        table = [fields[1:] for fields in table]
+    return [Row(number, fields) for number, fields in zip(lines, table, strict=True)]
+
+
+def _split(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        line = line.replace("\t", " ").strip(_BLANKS)
+    if '"' in line:
+        fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    else:
+        fields = line.split(separator)
+    fields = [field.strip(_BLANKS) for field in fields if field or separator != " "]
+    while len(fields) > 1 and not fields[-1]:
+        fields.pop()
+    return fields

@@ -1,0 +1,99 @@
+"""Pairs of words, a pair to a row, with or without the score that people gave each."""
+
+import math
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from hyperwords.errors import InputError
+from hyperwords.formats.artefact import PathLike
+from hyperwords.formats.table import Row, read_table
+from hyperwords.progress import log
+
+_NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
+_SPOILT_NUMBER = re.compile(r"\W*(\d.*|n/?a|nan|inf|null)?", re.IGNORECASE)  # What no header calls its scores.
+
+
+class ScoredPairs(NamedTuple):
+    pairs: list[tuple[str, str]]
+    gold: np.ndarray
+
+
+def read_scored_pairs(path: PathLike, encoding: str = "utf-8", column: int | None = None) -> ScoredPairs:
+    """A word similarity set. The scores are in `column`, counted from 1, or else in the first column of numbers."""
+    rows = read_table(path, encoding, _has_pair_and_more)
+    first = _first_numeric_column(rows)
+    if first is None:
+        problem = "no column of scores after the words" if rows else "there are no pairs"
+        raise InputError(path, f"{problem}; expected `word word score` rows", rows[0].line if rows else None)
+    rows = _below_header(path, rows, first)
+    if first > 2 and all(_NUMBER.fullmatch(row.fields[0]) for row in rows):
+        raise InputError(path, "the first column holds numbers; put the two words first", rows[0].line)
+    gold = _scores(path, rows, first if column is None else column - 1)
+    return ScoredPairs([_pair(path, row) for row in rows], gold)
+
+
+def read_word_pairs(path: PathLike, encoding: str = "utf-8") -> list[tuple[str, str]]:
+    """The pairs of a plain list, or of a word similarity set."""
+    rows = read_table(path, encoding, _has_pair)
+    if not rows:
+        raise InputError(path, "there are no pairs; expected `word word` rows")
+    first = _first_numeric_column(rows)
+    if first is not None and 2 * sum(len(row.fields) > first for row in rows) >= len(rows):
+        rows = _below_header(path, rows, first)
+    return [_pair(path, row) for row in rows]
+
+
+def _has_pair_and_more(fields: list[str]) -> bool:
+    return len(fields) > 2
+
+
+def _has_pair(fields: list[str]) -> bool:
+    return len(fields) > 2 or (len(fields) == 2 and not (" " in fields[0] and _NUMBER.fullmatch(fields[1])))
+
+
+def _cell(row: Row, column: int) -> str:
+    return row.fields[column] if column < len(row.fields) else ""
+
+
+def _first_numeric_column(rows: list[Row]) -> int | None:
+    """The first with at least half as many numbers as any other, so that neither a header nor a bad row moves it."""
+    numeric = [[at for at, field in enumerate(row.fields[2:], 2) if _NUMBER.fullmatch(field)] for row in rows]
+    counts = np.bincount([at for columns in numeric for at in columns])
+    return int(np.argmax(2 * counts >= counts.max())) if len(counts) else None
+
+
+def _below_header(path: PathLike, rows: list[Row], column: int) -> list[Row]:
+    start = next(at for at, row in enumerate(rows) if _NUMBER.fullmatch(_cell(row, column)))
+    while start and len(rows[start - 1].fields) > 1 and _SPOILT_NUMBER.fullmatch(_cell(rows[start - 1], column)):
+        if not _cell(rows[start - 1], column) and rows[start - 1].line + 1 < rows[start].line:
+            break  # A short title, set apart from the table.
+        start -= 1
+    if not start:
+        return rows
+    header = rows[start - 1]
+    log.info("%s: taking line %d for the header", path, header.line)
+    return [row for row in rows[start:] if row.fields != header.fields]  # Joined files repeat it.
+
+
+def _pair(path: PathLike, row: Row) -> tuple[str, str]:
+    if not (_cell(row, 0) and _cell(row, 1)):
+        raise InputError(path, "expected two words at the start of the row; mend it, or start it with #", row.line)
+    return row.fields[0], row.fields[1]
+
+
+def _scores(path: PathLike, rows: list[Row], column: int) -> np.ndarray:
+    scores, marks = [], set()
+    for row in rows:
+        text = _cell(row, column)
+        score = float(text.replace(",", ".").replace("−", "-")) if _NUMBER.fullmatch(text) else math.nan
+        if not math.isfinite(score):
+            found = repr(text[:40]) if text else "nothing"
+            problem = f"expected a score in column {column + 1}, found {found}; mend the row, or give another --column"
+            raise InputError(path, problem, row.line)
+        marks.update(mark for mark in ".," if mark in text)
+        if len(marks) > 1:
+            raise InputError(path, f"{text} and a score above it have different decimal marks; use one", row.line)
+        scores.append(score)
+    return np.array(scores)
