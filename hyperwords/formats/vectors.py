@@ -1,0 +1,198 @@
+"""Files of vectors that other tools read and write: word2vec (text or binary), fastText's `.vec`, and GloVe.
+
+The text formats are lines of `word v1 v2 ...`. All but GloVe's start with a header, `rows dim`.
+"""
+
+import codecs
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import chain, islice, takewhile
+from statistics import mode
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+
+from hyperwords.errors import InputError, unknown_name
+from hyperwords.formats.artefact import PathLike
+from hyperwords.formats.text import BLOCK_BYTES, MAX_LINE_BYTES, open_bytes, read_blocks
+from hyperwords.formats.vectors_binary import pack_rows, unpack_rows
+from hyperwords.native.memory import machine_memory
+from hyperwords.native.threads import ordered_map
+from hyperwords.options import Size
+from hyperwords.progress import log, progress
+from hyperwords.settings import MAX_DIM, MAX_TOKEN_BYTES
+
+FORMATS = ("word2vec", "word2vec-bin", "glove")
+
+_HEADER = re.compile(rb"\s*+(\d{1,30})[ \t]+(\d{1,30})[ \t]*(\r\n?|\n|\Z)")
+_ROW = re.compile(rb"\S[^\r\n]*")
+# Looser than the parser, so that a NaN or a decimal comma gets its own message.
+_NUMERIC = re.compile(rb"[-+]?([.,]?\d[\d.,]*+(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE)
+_CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
+_SPACE = re.compile(r"\s", re.ASCII)
+_SAMPLE_ROWS = 25
+_VALUES_AT_ONCE = 2**18
+
+
+class Vectors(NamedTuple):
+    words: list[str]
+    matrix: np.ndarray  # float32, with a row for each word
+
+
+def read_vectors(path: PathLike, threads: int = 1, encoding: str = "utf-8") -> Vectors:
+    """Read any of the formats, compressed or not, in the file's order and with the values as they are."""
+    words: list[bytes] = []
+    values = bytearray()  # It grows in place as rows arrive, so a header's promise allocates nothing.
+    with closing(_pieces(path, encoding)) as pieces:
+        head = next(pieces, b"").removeprefix(codecs.BOM_UTF8)
+        promised, dim, blocks = _open_rows(head, pieces, path, threads)
+        with progress("reading vectors", promised, "words") as advance:
+            for some_words, some_values in blocks:
+                words += some_words
+                values += some_values.astype(np.float32, copy=False).data
+                advance(len(some_words))
+    if promised not in (None, len(words)):
+        problem = f"the header promises {promised:,} rows, and there are {len(words):,}"
+        raise InputError(path, f"{problem}; copy the file again, or correct the header")
+    return _tidied(words, np.frombuffer(values, np.float32).reshape(-1, dim), path)
+
+
+def write_vectors(
+    stream: BinaryIO, words: Sequence[str], matrix: np.ndarray, format: str = "word2vec", threads: int = 1
+) -> None:
+    """Write the values as they are. Text has six decimals, or as many more as give the same float32 back."""
+    if format not in FORMATS:
+        raise unknown_name("format", format, FORMATS)
+    if len(words) != len(matrix):
+        raise ValueError(f"{len(words)} words for {len(matrix)} rows")
+    if spaced := sum(1 for _ in filter(_SPACE.search, words)):
+        fate = "it is written as _" if format == "word2vec-bin" else "gensim will not read them from text"
+        log.warning("%d of the words hold a space; %s", spaced, fate)
+    if format != "glove":
+        stream.write(b"%d %d\n" % matrix.shape)
+    render = pack_rows if format == "word2vec-bin" else _lines
+    write_blocks(stream, matrix, lambda rows: render(words[rows], matrix[rows]), threads)
+
+
+def write_blocks(stream: BinaryIO, matrix: np.ndarray, render: Callable[[slice], bytes], threads: int) -> None:
+    """Write what `render` makes of each run of the matrix's rows, in order."""
+    step = max(1, _VALUES_AT_ONCE // max(1, matrix.shape[1]))
+    runs = [slice(start, min(start + step, len(matrix))) for start in range(0, len(matrix), step)]
+    with progress("writing vectors", len(matrix), "words") as advance:
+        for rows, data in zip(runs, ordered_map(render, runs, threads), strict=True):
+            stream.write(data)
+            advance(rows.stop - rows.start)
+
+
+def _lines(words: Sequence[str], values: np.ndarray) -> bytes:
+    from hyperwords.formats.vectors_text import format_rows  # Binary files need no numba.
+
+    return b"".join(b"%s %s" % (word.encode(), row) for word, row in zip(words, format_rows(values, b" "), strict=True))
+
+
+def _pieces(path: PathLike, encoding: str) -> Iterator[bytes]:
+    if encoding != "utf-8":
+        yield from (block.data for block in read_blocks(path, encoding))
+        return
+    with open_bytes(path) as stream:  # Not decoded here: the rows may be binary, and word2vec cuts words anywhere.
+        while piece := stream.read(BLOCK_BYTES):
+            yield piece
+
+
+def _whole_lines(pieces: Iterable[bytes], path: PathLike) -> Iterator[bytes]:
+    rest = b""
+    for piece in pieces:
+        if cut := (piece.rfind(b"\n") + 1 or piece.rfind(b"\r") + 1):
+            yield b"".join((rest, memoryview(piece)[:cut]))
+            rest = b""
+        rest += piece[cut:]
+        if len(rest) > MAX_LINE_BYTES:
+            raise _unknown_format(path)
+    yield rest
+
+
+def _open_rows(
+    head: bytes, pieces: Iterator[bytes], path: PathLike, threads: int
+) -> tuple[int | None, int, Iterator[tuple[list[bytes], np.ndarray]]]:
+    """Tell the format from the start of the file. Return the rows that it promises, their length, and their blocks."""
+    promised, dim, line = None, 0, 1
+    if header := _HEADER.match(head):
+        promised, dim, line, head = int(header[1]), int(header[2]), 1 + header[0].count(b"\n"), head[header.end() :]
+        _check_size(promised, dim, path)
+        if _is_binary(head, dim, path):
+            return promised, dim, unpack_rows(chain([head], pieces), dim, path)
+    elif b"\0" in head:
+        raise _unknown_format(path)
+    blocks = _whole_lines(chain([head], pieces), path)
+    first = next(blocks)
+    if not header:
+        if not first.strip():
+            raise InputError(path, "there are no vectors here; check that this is the right file")
+        dim = mode(_trailing_numbers(row[0]) for row in islice(_ROW.finditer(first), _SAMPLE_ROWS))
+        if not 0 < dim <= MAX_DIM:
+            raise _unknown_format(path)
+    from hyperwords.formats.vectors_text import parse_rows
+
+    return promised, dim, parse_rows(chain([first], blocks), dim, path, line, threads)
+
+
+def _check_size(rows: int, dim: int, path: PathLike) -> None:
+    if not rows or not 0 < dim <= MAX_DIM:
+        problem = f"the header promises {rows:,} rows of {dim:,} values; expected some rows, of 1 to {MAX_DIM:,}"
+        raise InputError(path, problem, 1)
+    if 4 * rows * dim > machine_memory():
+        problem = f"the header promises {rows:,} x {dim:,} values, which need {Size().show(4 * rows * dim)} of memory"
+        raise InputError(path, f"{problem}; correct it, or keep only the first rows", 1)
+
+
+def _is_binary(body: bytes, dim: int, path: PathLike) -> bool:
+    """A row of text settles it. Failing that, text with a fault must still not be taken for floats."""
+    row = _ROW.search(body)
+    if not row or _trailing_numbers(row[0]) >= dim:
+        return False
+    sample = body[: 2**16]
+    return (
+        ".bin" in os.fspath(path)[-8:] or bool(_CONTROL.search(sample)) or "\ufffd" in row[0].decode(errors="replace")
+    )
+
+
+def _trailing_numbers(row: bytes) -> int:
+    return sum(1 for _ in takewhile(_NUMERIC.fullmatch, row.split()[:0:-1]))
+
+
+def _unknown_format(path: PathLike) -> InputError:
+    return InputError(
+        path,
+        "this is not word2vec (text or binary), fastText .vec or GloVe text, in UTF-8; for a fastText model, a gensim "
+        "model or GloVe's vectors.bin, use the text that the tool writes; for other encodings, text2numpy --encoding",
+    )
+
+
+def _tidied(raw_words: list[bytes], matrix: np.ndarray, path: PathLike) -> Vectors:
+    """Decode the words, keep the first row of each, and say once what was odd."""
+    if max(map(len, raw_words)) > MAX_TOKEN_BYTES:
+        raise InputError(path, f"a word is longer than {MAX_TOKEN_BYTES:,} bytes; check that its row is whole")
+    joined = b"\n".join(raw_words)
+    if b"\0" in joined:
+        raise InputError(path, "a word holds zero bytes, as a file does after a failed copy; copy it again")
+    text = joined.decode(errors="replace")
+    words = text.split("\n")
+    spaced = [fields for word in raw_words if len(fields := word.split()) > 1]
+    too_long = sum(1 for fields in spaced if _NUMERIC.fullmatch(fields[-1]))
+    if 2 * too_long > len(words):
+        raise InputError(path, f"most rows have more than {matrix.shape[1]:,} numbers; correct the header, if any")
+    first_rows = dict(zip(reversed(words), reversed(range(len(words))), strict=True))
+    mended = sum(word.encode() != raw for word, raw in zip(words, raw_words, strict=True)) if "\ufffd" in text else 0
+    oddities = {
+        "listed again, of which the first is kept": len(words) - len(first_rows),
+        "cut inside a character or not in UTF-8, and read with U+FFFD": mended,
+        "taken to end in a number, since the row has too many": too_long,
+    }
+    if found := [f"{count:,} word{'s' * (count > 1)} {what}" for what, count in oddities.items() if count]:
+        log.warning("%s: %s", path, "; ".join(found))
+    if len(first_rows) < len(words):
+        kept = sorted(first_rows.values())
+        return Vectors([words[row] for row in kept], matrix[kept])
+    return Vectors(words, matrix)

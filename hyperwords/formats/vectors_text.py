@@ -1,0 +1,140 @@
+"""The rows of a text file of vectors, `word v1 v2 ...`, parsed and formatted on all cores."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from hyperwords.errors import InputError
+from hyperwords.formats.artefact import PathLike
+from hyperwords.formats.floats import MAX_FLOAT_BYTES, parse_float, write_float
+from hyperwords.native.jit import inline, kernel
+from hyperwords.native.threads import ordered_map
+
+_TAB, _NEWLINE, _RETURN, _SPACE = b"\t\n\r "
+_LINE = re.compile(rb"[^\r\n]*")
+
+
+class _Parsed(NamedTuple):
+    words: list[bytes]
+    values: np.ndarray
+    newlines: int  # Before the bad row, if there is one.
+    bad_row: bytes
+
+
+def parse_rows(
+    blocks: Iterable[bytes], dim: int, path: PathLike, line: int, threads: int
+) -> Iterator[tuple[list[bytes], np.ndarray]]:
+    """The words and the values in each block of whole lines. The first block starts at this `line` of the file."""
+    for parsed in ordered_map(lambda block: _parse(block, dim), blocks, threads):
+        line += parsed.newlines
+        if parsed.bad_row:
+            raise InputError(path, _fault(parsed.bad_row.split(), dim), line)
+        yield parsed.words, parsed.values
+
+
+def format_rows(values: np.ndarray, separator: bytes) -> list[bytes]:
+    """Each row as a line of numbers with its newline."""
+    values = np.array(values, np.float32, order="C")  # One type of array, so one compilation.
+    if not values.shape[1] or not np.isfinite(values).all():
+        raise ValueError("only rows of finite values can be written")
+    text, ends = np.empty(values.size * (MAX_FLOAT_BYTES + 1), np.uint8), np.zeros(len(values) + 1, np.int64)
+    _format(values, ord(separator), text, ends)
+    data = text[: ends[-1]].tobytes()
+    return [data[start:stop] for start, stop in pairwise(ends.tolist())]
+
+
+def _parse(block: bytes, dim: int) -> _Parsed:
+    data = block if block.endswith(b"\n") else block + b"\n"  # Every scan in the kernel ends at a newline.
+    capacity = len(data) // (2 * dim + 2) + 1  # Each field and its separator take two bytes or more.
+    values, spans = np.empty((capacity, dim), np.float32), np.empty((capacity, 2), np.int64)
+    rows, newlines, stop = _read_rows(np.frombuffer(data, np.uint8), values, spans)
+    words = [data[start:end] for start, end in spans[:rows].tolist()]
+    return _Parsed(words, values[:rows], newlines - (data is not block and stop == len(data)), _row_at(data, stop))
+
+
+def _row_at(data: bytes, start: int) -> bytes:
+    return next(_LINE.finditer(data, start))[0]
+
+
+def _fault(fields: list[bytes], dim: int) -> str:
+    if len(fields) <= dim:
+        return (
+            f"expected a word and {dim:,} numbers, found {len(fields):,} fields; the file is cut short, or mixes sizes"
+        )
+    row, span = np.empty((1, 1), np.float32), np.empty((1, 2), np.int64)
+    bad = next(
+        field for field in fields[-dim:] if not _read_rows(np.frombuffer(b"_ %s\n" % field, np.uint8), row, span)[0]
+    )
+    shown = bad[:40].decode(errors="replace")
+    if re.fullmatch(rb"[-+]?(nan|inf|infinity|[\d.]+e\+?\d+)", bad, re.IGNORECASE):
+        return f"{shown} is not a finite float32; delete the row, or train again with a lower learning rate"
+    return f"expected a number such as -0.25, found {shown!r}; mend or delete the row"
+
+
+@kernel
+def _read_rows(data: np.ndarray, values: np.ndarray, spans: np.ndarray) -> tuple[int, int, int]:
+    """Fill in each row and its word's span. Return the rows and the newlines passed, and where a bad row starts."""
+    rows = newlines = at = 0
+    while at < len(data):
+        if _is_space(data[at]):
+            newlines += data[at] == _NEWLINE
+            at += 1
+            continue
+        word_end = _field_end(data, at)
+        while True:
+            fields, numbers, end = _read_fields(data, word_end, values[rows])
+            if fields <= values.shape[1]:
+                break
+            for _ in range(fields - values.shape[1]):  # The word holds spaces, so these fields are part of it.
+                word_end = _field_end(data, _skip_blanks(data, word_end))
+        if numbers < values.shape[1]:
+            break
+        spans[rows, 0], spans[rows, 1] = at, word_end
+        rows, at = rows + 1, end
+    return rows, newlines, at
+
+
+@inline
+def _read_fields(data: np.ndarray, at: int, row: np.ndarray) -> tuple[int, int, int]:
+    """Read the rest of a line into the row, as far as it fits. Return its fields, its finite numbers, and its end."""
+    fields = numbers = 0
+    at = _skip_blanks(data, at)
+    while not _is_space(data[at]):
+        value, at = parse_float(data, at)
+        numbers += math.isfinite(value) & _is_space(data[at])
+        row[min(fields, len(row) - 1)] = value
+        fields, at = fields + 1, _skip_blanks(data, _field_end(data, at))
+    return fields, numbers, at
+
+
+@inline
+def _is_space(byte: int) -> bool:
+    return (byte == _SPACE) | ((byte >= _TAB) & (byte <= _RETURN))
+
+
+@inline
+def _field_end(data: np.ndarray, at: int) -> int:
+    while not _is_space(data[at]):
+        at += 1
+    return at
+
+
+@inline
+def _skip_blanks(data: np.ndarray, at: int) -> int:
+    while _is_space(data[at]) and data[at] != _NEWLINE and data[at] != _RETURN:
+        at += 1
+    return at
+
+
+@kernel
+def _format(values: np.ndarray, separator: int, text: np.ndarray, ends: np.ndarray) -> None:
+    at = 0
+    for row in range(values.shape[0]):
+        for column in range(values.shape[1]):
+            at = write_float(values[row, column], text, at) + 1
+            text[at - 1] = separator
+        text[at - 1], ends[row + 1] = _NEWLINE, at
