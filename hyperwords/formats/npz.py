@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
 from tokenize import TokenError
+from typing import cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -103,7 +104,7 @@ class Member:
 
 
 def open_archive(path: PathLike, names: Iterable[str]) -> dict[str, Member]:
-    """Those of the named arrays that are there, with their checksums verified. Only deflated ones are held in memory."""
+    """Those of the named arrays that are there, checksums verified. Only deflated ones are held in memory."""
     file = Path(path).open("rb")  # noqa: SIM115
     stored = ArrayFile(file, np.uint8)
     with _faults_explained(path), zipfile.ZipFile(file) as archive:
@@ -125,8 +126,9 @@ def _member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, stored: ArrayFile)
             raise ValueError
         if entry.compress_type == zipfile.ZIP_DEFLATED:
             require_memory(size, f"unpacking {archive.filename}", "save it uncompressed, as counts2pmi does")
-            return Member(_inflated(stream, size), 0, dtype, length)
-    *_, name_bytes, extra_bytes = _LOCAL.unpack(stored.read(entry.header_offset, entry.header_offset + _LOCAL.size))
+            return Member(_inflated(cast(io.BufferedIOBase, stream), size), 0, dtype, length)
+    local = stored.read(entry.header_offset, entry.header_offset + _LOCAL.size)
+    *_, name_bytes, extra_bytes = _LOCAL.unpack(local.data)
     start = entry.header_offset + _LOCAL.size + name_bytes + extra_bytes
     stop = start + entry.file_size
     pieces = range(start, stop, PIECE_BYTES)
