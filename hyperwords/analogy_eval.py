@@ -18,7 +18,6 @@ Options:
 """
 
 from hyperwords.cli import Call, launch
-from hyperwords.cli.scores import input_files, result_line, say_coverage, show_score
 from hyperwords.progress import log
 from hyperwords.settings import LOADING
 
@@ -26,9 +25,11 @@ SETTINGS = (*LOADING, "oov", "exact_case", "epsilon", "restrict", "encoding", "s
 
 
 def main(call: Call) -> None:
+    from hyperwords.cli.loading import load_settings
+    from hyperwords.cli.scores import input_files, result_line, say_coverage, show_score
     from hyperwords.stages.scores import analogy_eval
 
-    settings = call.settings()
+    settings = load_settings(call, call["<rep>"], ["oov", "exact_case", "epsilon", "restrict"])
     with call.printing(input_files(call)) as print_line:
         for result in analogy_eval(call["<rep>"], call["<path>"], call["<task>"], settings, call.runtime):
             say_coverage(call, result)

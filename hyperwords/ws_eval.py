@@ -17,18 +17,19 @@ Options:
 """
 
 from hyperwords.cli import Call, launch
-from hyperwords.cli.scores import input_files, result_line, say_coverage
 from hyperwords.settings import LOADING
 
 SETTINGS = (*LOADING, "oov", "exact_case", "column", "encoding", "seed", "cpu")
 
 
 def main(call: Call) -> None:
+    from hyperwords.cli.loading import load_settings
+    from hyperwords.cli.scores import input_files, result_line, say_coverage
     from hyperwords.stages.scores import ws_eval
 
-    settings = call.settings()
+    settings = load_settings(call, call["<rep>"], ["oov", "exact_case", "column"])
     with call.printing(input_files(call)) as print_line:
-        for result in ws_eval(call["<rep>"], call["<path>"], call["<task>"], settings):
+        for result in ws_eval(call["<rep>"], call["<path>"], call["<task>"], settings, call.runtime):
             say_coverage(call, result)
             print_line(result_line(call, result, ["spearman"], settings.seed))
 

@@ -61,7 +61,7 @@ def scored_items(covered: np.ndarray, settings: Settings, items: np.ndarray | No
 
 def content_digest(items: Iterable[str], exact_case: bool) -> str:
     """Name a set of items whatever their order, and whatever their case unless that matters."""
-    lines = sorted(items if exact_case else map(str.casefold, items))
+    lines = sorted(items if exact_case else map(str.lower, items))
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:12]
 
 

@@ -29,7 +29,7 @@ class Task:
 
     def covered_by(self, vocabulary: Iterable[str], exact_case: bool = False) -> np.ndarray:
         """The mask of the items that these words cover, with which to score several representations alike."""
-        fold = str if exact_case else str.casefold
+        fold = str if exact_case else str.lower
         known = set(map(fold, vocabulary))
         return self.covered(lambda words: np.array([0 if fold(word) in known else -1 for word in words]))
 

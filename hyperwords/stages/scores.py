@@ -17,10 +17,12 @@ if TYPE_CHECKING:
     from hyperwords.evaluation.analogy import AnalogyResult
 
 
-def ws_eval(name: str, path: PathLike, tasks: Sequence[PathLike], settings: Settings) -> list[SimilarityResult]:
+def ws_eval(
+    name: str, path: PathLike, tasks: Sequence[PathLike], settings: Settings, runtime: Runtime | None = None
+) -> list[SimilarityResult]:
     """The result on each word similarity set. `name` is the kind of representation, such as SGNS."""
     loaded = [load_similarity_task(task, settings) for task in tasks]
-    representation = load_representation(name, path, settings)
+    representation = load_representation(name, path, settings, runtime)
     return [evaluate_similarity(representation, task, settings) for task in loaded]
 
 
@@ -31,7 +33,7 @@ def analogy_eval(
     from hyperwords.evaluation.analogy import evaluate_analogies  # It brings in numba, which ws_eval does without.
 
     loaded = [load_analogy_task(task, settings) for task in tasks]
-    representation = load_representation(name, path, settings)
+    representation = load_representation(name, path, settings, runtime)
     if not representation.unit_rows:
         log.warning("3CosMul needs cosines, so it has no score under --nrm %s", settings.nrm)
     return [evaluate_analogies(representation, task, settings, runtime) for task in loaded]
