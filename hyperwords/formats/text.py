@@ -99,6 +99,12 @@ def read_blocks(
         raise InputError(path, _not_text(encoding), line + count_line_ends(rest)) from None
 
 
+def plain_size(path: PathLike) -> int | None:
+    """The size of a file, for a progress bar. None for a pipe or a compressed file, where it does not tell."""
+    plain = Path(path).is_file() and Path(path).suffix not in (".gz", ".bz2", ".xz", ".zst")
+    return Path(path).stat().st_size if plain else None
+
+
 def read_text(path: PathLike, encoding: str = "utf-8") -> str:
     """The whole of a small file. Line ends stay as they are."""
     return "".join(block.data.decode() for block in read_blocks(path, encoding, WHITE_SPACE))

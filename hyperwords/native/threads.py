@@ -1,5 +1,6 @@
 """Run kernels on all cores, from plain threads."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -25,6 +26,19 @@ def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], threads: 
             yield pending.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def per_thread(make: Callable[[], Result]) -> tuple[Callable[[], Result], list[Result]]:
+    """A function that gives each thread its own `make()`, made once, and the list of all that were made."""
+    own, made = threading.local(), []
+
+    def get() -> Result:
+        if not hasattr(own, "value"):
+            own.value = make()
+            made.append(own.value)
+        return own.value
+
+    return get, made
 
 
 def interruptible(work: Callable[[], Result]) -> Result:
