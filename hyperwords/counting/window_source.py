@@ -1,0 +1,174 @@
+"""The windows of a corpus as a source of counts. Pairs are never listed: each row visits its word's occurrences."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from hyperwords.corpus.windows import GAP, Passage, Windows
+from hyperwords.counting.tally import RowIndex, Tally, add, drain, index_rows
+from hyperwords.formats.decimals import fit_decimals, to_units
+from hyperwords.formats.matrix import Rows
+from hyperwords.formats.ranking import rank
+from hyperwords.native.jit import inline, kernel
+from hyperwords.native.simd import prefetch
+from hyperwords.native.threads import ordered_map, per_thread
+from hyperwords.progress import progress
+
+SPAN_TOKENS = 2**17
+_DECIMALS = 9
+_SMALLEST_DIGITS = 6  # The significant digits of the smallest weight, where that takes more decimals.
+_AHEAD = 12
+
+
+class _Rule(NamedTuple):
+    """How a pair gets its context and its units. Arrays by place run over a whole window, from its left end."""
+
+    reach_left: int
+    slots: int  # Contexts for each word: 1, unless they are positional.
+    slot_by_place: np.ndarray
+    units_by_place: np.ndarray
+    weight_by_place: np.ndarray
+    word_weights: np.ndarray  # Empty where the place alone gives the units.
+    scale: float
+
+
+def weight_decimals(windows: Windows) -> int:
+    """The decimals to which the weights of these windows are rounded."""
+    if not windows.weighted:
+        return 0
+    by_offset, by_word = windows.distance_weights[np.abs(windows.offsets)], windows.word_weights
+    smallest = max(by_offset.min() * by_word.min() ** 2, 1e-300)
+    wanted = max(_DECIMALS, _SMALLEST_DIGITS - math.ceil(math.log10(smallest)))
+    # Twice the bound, so that whoever reads the rounded weights back finds room for the same decimals.
+    total = 2 * (windows.counts * by_word).sum() * by_word.max() * by_offset.sum()
+    return fit_decimals(wanted, smallest, total, windows.corpus.name)
+
+
+class WindowSource:
+    item_name, item_bytes = "tokens", 12
+
+    def __init__(self, windows: Windows, threads: int) -> None:
+        self._windows, self.decimals = windows, weight_decimals(windows)
+        self._rule = _rule(windows, self.decimals)
+        pairs, word_units, context_units = self._survey(threads)
+        if not pairs:
+            raise windows.no_pairs()
+        if self.decimals and int(word_units.sum()) == pairs * 10**self.decimals:  # Every weight is 1 after all.
+            word_units, context_units = word_units // 10**self.decimals, context_units // 10**self.decimals
+            self.decimals, self._rule = 0, _rule(windows, 0)
+        self.rows = rank(windows.words, word_units, self.decimals)
+        contexts = windows.positional_names() if windows.settings.pos else windows.words
+        self.columns = rank(contexts, context_units, self.decimals)
+
+    def __len__(self) -> int:
+        return len(self._windows.corpus.ids)
+
+    def load(self, span: range, threads: int) -> "_Text":
+        """Lay the passages of `span` in one array, each in a berth of its own, so that threads need not wait."""
+        win, starts = self._windows.settings.win, range(0, len(span), SPAN_TOKENS)
+        size = len(span) + 2 * win * len(starts)
+        text = Passage(np.empty(size, np.int32), np.empty(size, np.int16), np.empty(size, np.int16), 0, size)
+
+        def lay(start: int) -> range:
+            passage = self._windows.passage(span[start : start + SPAN_TOKENS])
+            low, high = max(passage.first - win, 0), min(passage.last + win, len(passage.words))
+            shift = start + 2 * win * starts.index(start) - low
+            for whole, part in zip(text[:3], passage[:3], strict=True):
+                whole[low + shift : high + shift] = part[low:high]
+            return range(passage.first + shift, passage.last + shift)
+
+        pieces = list(ordered_map(lay, starts, threads))
+        rows, columns = len(self.rows.tokens), len(self.columns.tokens)
+        row_of = np.append(self.rows.places, np.uint32(rows))  # GAP is -1, the last.
+        column_of = np.concatenate([np.full(self._rule.slots, columns, np.uint32), self.columns.places])
+        index = index_rows(text.words, pieces, row_of, rows, threads)
+        return _Text(text, index, self._rule, column_of, np.diff(index.starts) * len(self._windows.offsets))
+
+    def _survey(self, threads: int) -> tuple[int, np.ndarray, np.ndarray]:
+        """The number of pairs, and the total of each word and of each context."""
+        windows, words, slots = self._windows, len(self._windows.words), self._rule.slots
+        own_totals, totals = per_thread(lambda: (np.zeros(words, np.int64), np.zeros((words + 1) * slots, np.int64)))
+
+        def survey(span: range) -> tuple[int, int]:
+            return len(span), _add_totals(windows.passage(span), self._rule, *own_totals())
+
+        pairs = 0
+        with progress("totalling", len(self), self.item_name) as advance:
+            for tokens, found in ordered_map(survey, windows.spans(SPAN_TOKENS), threads):
+                pairs += found
+                advance(tokens)
+        word_units, context_units = (sum(side[1:], side[0]) for side in zip(*totals, strict=True))
+        return pairs, word_units, context_units[slots:]
+
+
+class _Text(NamedTuple):
+    text: Passage
+    occurrences: RowIndex
+    rule: _Rule
+    column_of: np.ndarray
+    sizes: np.ndarray
+
+    def add_up(self, rows: range, tally: Tally, out: Rows) -> None:
+        _add_windows(self.text, self.occurrences, self.rule, self.column_of, rows.stop, tally, out)
+
+
+def _rule(windows: Windows, decimals: int) -> _Rule:
+    settings, offsets = windows.settings, np.arange(-windows.reach_left, windows.reach_right + 1)
+    weights = windows.distance_weights[np.abs(offsets)]
+    return _Rule(
+        windows.reach_left,
+        len(windows.offsets) if settings.pos else 1,
+        windows.slots(offsets) * settings.pos,
+        to_units(weights, decimals),
+        weights,
+        windows.word_weights if settings.sub_weight else np.empty(0),
+        10.0**decimals,
+    )
+
+
+@inline
+def _pair(text: Passage, rule: _Rule, at: int, offset: int) -> tuple[np.uint64, int]:
+    """The context and the units of a pair. Contexts are shifted by one word, to give the gaps a bin of their own."""
+    other, place = text.words[np.uint64(at + offset)], np.uint64(offset + rule.reach_left)
+    context = np.uint64((other - GAP) * rule.slots + rule.slot_by_place[place])
+    if len(rule.word_weights) == 0:
+        return context, rule.units_by_place[place]
+    weight = rule.weight_by_place[place] * rule.word_weights[text.words[at]] * rule.word_weights[other]
+    return context, max(np.int64(np.rint(weight * rule.scale)), 1) if other != GAP else 1
+
+
+@kernel
+def _add_totals(text: Passage, rule: _Rule, word_units: np.ndarray, context_units: np.ndarray) -> int:
+    pairs = 0
+    for at in range(text.first, text.last):
+        total = 0
+        for offset in range(-text.left[at], text.right[at] + 1):
+            if offset:
+                context, units = _pair(text, rule, at, offset)
+                context_units[context] += units
+                is_pair = np.int64(context) >= rule.slots
+                total += units * is_pair
+                pairs += is_pair
+        word_units[text.words[at]] += total
+    return pairs
+
+
+@kernel
+def _add_windows(
+    text: Passage, index: RowIndex, rule: _Rule, column_of: np.ndarray, stop: int, tally: Tally, out: Rows
+) -> None:
+    for row in range(out.start, stop):
+        used = np.int64(0)
+        for occurrence in range(index.starts[row], index.starts[row + 1]):
+            soon = np.int64(index.positions[min(occurrence + _AHEAD, len(index.positions) - 1)])
+            prefetch(text.words, soon - rule.reach_left)
+            prefetch(text.words, soon - rule.reach_left + len(rule.units_by_place) - 1)
+            prefetch(text.left, soon)
+            prefetch(text.right, soon)
+            at = np.int64(index.positions[occurrence])
+            for offset in range(-text.left[at], text.right[at] + 1):
+                if offset:
+                    context, units = _pair(text, rule, at, offset)
+                    used = add(tally, used, column_of[context], units)
+        drain(tally, used, out, row)

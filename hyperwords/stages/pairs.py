@@ -1,0 +1,43 @@
+"""From a corpus to a list of its word-context pairs."""
+
+from hyperwords.corpus.encode import as_encoded, input_paths
+from hyperwords.corpus.encoded import EncodedCorpus
+from hyperwords.corpus.windows import Windows
+from hyperwords.counting.engine import band_size
+from hyperwords.counting.window_source import weight_decimals
+from hyperwords.formats.artefact import Origin, PathLike, writing_stream
+from hyperwords.formats.decimals import to_units
+from hyperwords.formats.pair_lines import PAIRS, LineFormat
+from hyperwords.formats.tokens import TokenList
+from hyperwords.native.threads import ordered_map
+from hyperwords.progress import progress
+from hyperwords.settings import WINDOW, Runtime, Settings
+
+
+def corpus2pairs(
+    corpus: PathLike | EncodedCorpus, out: PathLike | None, settings: Settings, runtime: Runtime | None = None
+) -> None:
+    """Write a line for each pair, in the order of the text. With no `out`, they go to standard output."""
+    runtime = runtime or Runtime()
+    origin = Origin("corpus2pairs", "text", settings.values((*WINDOW, "encoding")), input_paths(corpus))
+    with writing_stream(out, origin) as (stream, draft):
+        windows = Windows(as_encoded(corpus, settings, runtime), settings)
+        draft.digest = windows.corpus.digest
+        words, decimals = TokenList.of(windows.words), weight_decimals(windows)
+        contexts = TokenList.of(windows.positional_names()) if settings.pos else words
+        line_format = LineFormat(PAIRS, words, contexts, decimals)
+
+        def as_text(span: range) -> tuple[int, memoryview]:
+            word, context, offset, _, weight = windows.pairs(span)
+            if settings.pos:
+                context = (context * len(windows.offsets) + windows.slots(offset)).astype(word.dtype)
+            return len(span), line_format.lines(word, context, None if weight is None else to_units(weight, decimals))
+
+        spans, written = windows.spans(band_size(runtime) // len(windows.offsets) + 1), 0
+        with progress("listing pairs", len(windows.corpus.ids), "tokens") as advance:
+            for tokens, text in ordered_map(as_text, spans, runtime.threads):
+                written += len(text)
+                stream.write(text)
+                advance(tokens)
+        if not written:
+            raise windows.no_pairs()
