@@ -19,16 +19,20 @@ from hyperwords.errors import HyperwordsError
 from hyperwords.formats.tokens import TokenList, Tokens
 from hyperwords.native.jit import inline, kernel
 from hyperwords.native.octets import eight_bytes
+from hyperwords.native.simd import prefetch
 from hyperwords.settings import MAX_VOCABULARY
 
 _FIRST_CAPACITY = 2**12
 _TOKENS_AT_ONCE = 2**21
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-_HASHED = np.uint64(2**63)
+_HALF = np.uint64(32)
+_LOW_HALF = np.uint64(2**32 - 1)
+_SHORT = 11  # A token of up to this many bytes is its own key, so that nearly all look-ups touch only the slot.
+_BATCH = 64  # Slots are fetched for this many tokens before the first is looked at.
 
 
 class _Store(NamedTuple):
-    slots: np.ndarray  # uint64: a hash table of (key, id), at most half full. An empty slot has the key 0.
+    slots: np.ndarray  # uint64: a hash table, at most half full, of (head, id << 32 | tail). An empty slot is 0.
     text: np.ndarray  # As in a TokenList, with room to spare
     offsets: np.ndarray
     counts: np.ndarray
@@ -61,10 +65,10 @@ class TokenTable:
     def add(self, tokens: Tokens) -> np.ndarray:
         """The id of each token, as int32."""
         ids = np.empty(len(tokens.starts), np.int32)
-        done = 0
+        done, keys = 0, np.empty((_BATCH, 3), np.uint64)
         while done < len(ids):
             stop = min(done + _TOKENS_AT_ONCE, len(ids))
-            done, self._size = _intern(tokens, done, stop, self._store, self._size, ids)
+            done, self._size = _intern(tokens, done, stop, self._store, self._size, keys, ids)
             if done < stop:
                 self._grow()
         return ids
@@ -118,21 +122,21 @@ class TablePool:
 
 
 @inline
-def _key(data: np.ndarray, start: int, stop: int) -> np.uint64:
-    """A token of up to seven bytes is its own key, so most look-ups touch only the slot. Others are hashed."""
-    key = eight_bytes(data, start, stop)
-    if stop - start < 8:
-        return key | np.uint64(stop - start) << np.uint64(56)
+def _key(data: np.ndarray, start: int, stop: int) -> tuple[np.uint64, np.uint64]:
+    """A head and a tail. For a short token, its bytes and its length; for another, a hash and a length of 255."""
+    head, length = eight_bytes(data, start, stop), stop - start
+    if length <= _SHORT:
+        return head, eight_bytes(data, min(start + 8, stop), stop) << np.uint64(8) | np.uint64(length)
     for at in range(start + 8, stop, 8):
-        key *= _MIXER
-        key ^= key >> np.uint64(32) ^ eight_bytes(data, at, stop)
-    return key | _HASHED
+        head *= _MIXER
+        head ^= head >> _HALF ^ eight_bytes(data, at, stop)
+    return head, np.uint64(255)
 
 
 @inline
-def _home(key: np.uint64, slots: np.ndarray) -> np.uint64:
-    mixed = (key ^ key >> np.uint64(32)) * _MIXER
-    return (mixed >> np.uint64(32)) * np.uint64(len(slots)) >> np.uint64(32)
+def _home(head: np.uint64, tail: np.uint64, slots: np.ndarray) -> np.uint64:
+    mixed = (head ^ head >> _HALF ^ tail * _MIXER) * _MIXER
+    return (mixed >> _HALF) * np.uint64(len(slots)) >> _HALF
 
 
 @inline
@@ -151,39 +155,52 @@ def _is_token(store: _Store, number: np.int64, data: np.ndarray, start: int, sto
     return True
 
 
+@inline
+def _find(store: _Store, key: np.ndarray, data: np.ndarray, start: int, stop: int) -> np.uint64:
+    """The slot that holds this token, or the empty one where it belongs."""
+    slots, slot = store.slots, key[2]
+    while slots[slot, 1]:
+        same_key = (slots[slot, 0] == key[0]) & (slots[slot, 1] & _LOW_HALF == key[1])
+        if same_key and (key[1] != 255 or _is_token(store, np.int64(slots[slot, 1] >> _HALF), data, start, stop)):
+            break
+        slot = _next(slot, slots)
+    return slot
+
+
 @kernel
-def _intern(tokens: Tokens, first: int, last: int, store: _Store, size: int, ids: np.ndarray) -> tuple[int, int]:
+def _intern(
+    tokens: Tokens, first: int, last: int, store: _Store, size: int, keys: np.ndarray, ids: np.ndarray
+) -> tuple[int, int]:
     """Number the tokens from `first` up to `last`, or until the store is full. Return how far, and its new size."""
     slots, text, offsets, counts = store
-    for index in range(first, last):
-        start, stop = tokens.starts[index], tokens.stops[index]
-        key = _key(tokens.data, start, stop)
-        slot = _home(key, slots)
-        while slots[slot, 0]:
-            if slots[slot, 0] == key and (
-                key < _HASHED or _is_token(store, np.int64(slots[slot, 1]), tokens.data, start, stop)
-            ):
-                break
-            slot = _next(slot, slots)
-        if not slots[slot, 0]:
-            shift = offsets[size] - start
-            if size == len(counts) or stop + shift >= len(text):
-                return index, size
-            for at in range(start, stop):
-                text[at + shift] = tokens.data[at]
-            text[stop + shift], offsets[size + 1] = 10, stop + shift + 1
-            slots[slot, 0], slots[slot, 1] = key, size
-            size += 1
-        ids[index] = slots[slot, 1]
-        counts[slots[slot, 1]] += 1
+    for batch in range(first, last, _BATCH):
+        for index in range(batch, min(batch + _BATCH, last)):
+            key = keys[index - batch]
+            key[0], key[1] = _key(tokens.data, tokens.starts[index], tokens.stops[index])
+            key[2] = _home(key[0], key[1], slots)
+            prefetch(slots, 2 * np.int64(key[2]))
+        for index in range(batch, min(batch + _BATCH, last)):
+            key, start, stop = keys[index - batch], tokens.starts[index], tokens.stops[index]
+            slot = _find(store, key, tokens.data, start, stop)
+            if not slots[slot, 1]:
+                shift = offsets[size] - start
+                if size == len(counts) or stop + shift >= len(text):
+                    return index, size
+                for at in range(start, stop):
+                    text[at + shift] = tokens.data[at]
+                text[stop + shift], offsets[size + 1] = 10, stop + shift + 1
+                slots[slot, 0], slots[slot, 1] = key[0], np.uint64(size) << _HALF | key[1]
+                size += 1
+            ids[index] = slots[slot, 1] >> _HALF
+            counts[slots[slot, 1] >> _HALF] += 1
     return last, size
 
 
 @kernel
 def _move_slots(slots: np.ndarray, larger: np.ndarray) -> None:
     for old in range(len(slots)):
-        if slots[old, 0]:
-            slot = _home(slots[old, 0], larger)
-            while larger[slot, 0]:
+        if slots[old, 1]:
+            slot = _home(slots[old, 0], slots[old, 1] & _LOW_HALF, larger)
+            while larger[slot, 1]:
                 slot = _next(slot, larger)
             larger[slot, 0], larger[slot, 1] = slots[old, 0], slots[old, 1]

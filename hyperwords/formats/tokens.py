@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hyperwords.formats.text import Block
-from hyperwords.native.jit import kernel
+from hyperwords.native.jit import inline, kernel
 from hyperwords.native.octets import eight_bytes, is_utf8
 from hyperwords.settings import MAX_TOKEN_BYTES
 
@@ -42,13 +42,12 @@ def split(block: Block) -> tuple[Tokens, np.ndarray]:
     There is one more flag than there are tokens, for the space after the last. Overlong tokens are refused.
     """
     data = np.frombuffer(block.data, np.uint8)
-    starts, stops = np.empty((2, len(data) // 2 + 2), np.int64)
-    breaks = np.empty(len(starts), np.bool_)
-    count, longest = _split(data, starts, stops, breaks)
-    tokens = Tokens(data, starts[:count], stops[:count])
-    if longest > MAX_TOKEN_BYTES:
+    edges = np.empty(len(data) + 2, np.int32)
+    count = _find_edges(data, edges) // 2
+    tokens, breaks = Tokens(data, np.empty(count, np.int64), np.empty(count, np.int64)), np.empty(count + 1, np.bool_)
+    if _pair_edges(edges, tokens, breaks) > MAX_TOKEN_BYTES:
         raise block.error(tokens.starts[np.argmax(tokens.stops - tokens.starts > MAX_TOKEN_BYTES)], TOO_LONG)
-    return tokens, breaks[: count + 1]
+    return tokens, breaks
 
 
 class TokenList(Sequence[str]):
@@ -116,26 +115,42 @@ def _still_tied(places: np.ndarray, differs_from_next: np.ndarray) -> tuple[np.n
     return places[tied], np.cumsum(opens[:-1][tied])
 
 
+@inline
+def _is_space(byte: np.uint8) -> bool:
+    return bool((byte == 32) | (np.uint8(byte - 9) < 5))
+
+
 @kernel
-def _split(data: np.ndarray, starts: np.ndarray, stops: np.ndarray, breaks: np.ndarray) -> tuple[int, int]:
-    # Each place is written whether or not it is an edge, since no branch on a word's length can be predicted.
-    count, was_space, broken = np.uint64(0), True, False
+def _find_edges(data: np.ndarray, edges: np.ndarray) -> int:
+    """Where tokens start and stop, by turns."""
+    count, was_space = np.uint64(0), True
     for at in range(len(data)):
-        byte = data[at]
-        space = (byte == 32) | (np.uint8(byte - 9) < 5)
-        stops[count] = at
-        count += np.uint64(space & ~was_space)
-        broken = (broken & was_space) | (byte == 10) | (byte == 13)
-        slot = count if was_space | space else np.uint64(len(starts) - 1)
-        starts[slot], breaks[slot] = at, broken
+        space = _is_space(data[at])
+        edges[count] = at  # Written whether or not it stays: no branch on a word's length can be predicted.
+        count += np.uint64(space != was_space)
         was_space = space
-    stops[count] = len(data)
-    count += np.uint64(not was_space)
-    breaks[count] = broken & was_space
-    longest = 0
-    for index in range(count):
-        longest = max(longest, stops[index] - starts[index])
-    return int(count), longest
+    edges[count] = len(data)
+    return int(count + np.uint64(not was_space))
+
+
+@inline
+def _has_break(data: np.ndarray, start: int, stop: int) -> bool:
+    while start < stop and data[start] != 10 and data[start] != 13:
+        start += 1
+    return start < stop
+
+
+@kernel
+def _pair_edges(edges: np.ndarray, tokens: Tokens, breaks: np.ndarray) -> int:
+    """Fill in the tokens and the breaks. Return the greatest length."""
+    longest = previous = 0
+    for index in range(len(tokens.starts)):
+        start, stop = edges[2 * index], edges[2 * index + 1]
+        tokens.starts[index], tokens.stops[index] = start, stop
+        breaks[index] = _has_break(tokens.data, previous, start)
+        longest, previous = max(longest, stop - start), stop
+    breaks[-1] = _has_break(tokens.data, previous, len(tokens.data))
+    return longest
 
 
 @kernel

@@ -9,7 +9,8 @@ from numba.extending import intrinsic
 
 from hyperwords.native.jit import inline, kernel
 
-HIGH_BITS = np.uint64(0x8080808080808080)
+_HIGH_BITS = np.uint64(0x8080808080808080)
+_MASKS = np.array([256**count - 1 for count in range(9)], np.uint64)
 
 
 @intrinsic
@@ -23,9 +24,9 @@ def _load(typing: Any, data: Any, at: Any) -> Any:
 
 @inline
 def eight_bytes(data: np.ndarray, at: int, stop: int) -> np.uint64:
-    """The bytes from `at` as a little-endian number, with zeros from `stop` on. Needs `at < stop <= len(data)`."""
+    """The bytes from `at` as a little-endian number, with zeros from `stop` on. Needs `at <= stop <= len(data)`."""
     if at + 8 <= len(data):
-        return _load(data, at) & (np.uint64(2**64 - 1) >> np.uint64(64 - 8 * min(stop - at, 8)))
+        return _load(data, at) & _MASKS[np.uint64(min(stop - at, 8))]
     packed = np.uint64(0)
     for index in range(at, stop):
         packed |= np.uint64(data[index]) << np.uint64(8 * (index - at))
@@ -35,7 +36,7 @@ def eight_bytes(data: np.ndarray, at: int, stop: int) -> np.uint64:
 @inline
 def skip_ascii(data: np.ndarray, at: int) -> int:
     """The place of the next byte that is not ASCII, or the end."""
-    while at + 8 <= len(data) and not _load(data, at) & HIGH_BITS:
+    while at + 8 <= len(data) and not _load(data, at) & _HIGH_BITS:
         at += 8
     while at < len(data) and data[at] < 0x80:
         at += 1
