@@ -6,17 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hyperwords.corpus.encoded import LINE_START, EncodedCorpus, digest_of
-from hyperwords.corpus.source import corpus_blocks, corpus_files
-from hyperwords.errors import InputError
+from hyperwords.corpus.clean import map_cleaned
+from hyperwords.corpus.encoded import LINE_START, EncodedCorpus, ranked_corpus
+from hyperwords.corpus.source import corpus_blocks, corpus_files, no_words
 from hyperwords.formats.arrays import ArrayFile
 from hyperwords.formats.artefact import PathLike
 from hyperwords.formats.interning import TablePool
 from hyperwords.formats.text import Block
 from hyperwords.formats.tokens import check_text, split
-from hyperwords.native.jit import kernel
 from hyperwords.native.threads import ordered_map
-from hyperwords.progress import progress
 from hyperwords.settings import Runtime, Settings
 
 
@@ -29,30 +27,19 @@ class _Numbered(NamedTuple):
 def encode(corpus: PathLike, settings: Settings, runtime: Runtime, clean: bool = False) -> EncodedCorpus:
     """Tokenise a file, a folder or `-`. With `clean`, the result is that for clean_corpus's output."""
     tables, ids = TablePool(), ArrayFile.scratch(runtime.tmp, np.uint32)
-    stretches: list[tuple[int, int, int]] = []  # Start, stop and table
+    stretches: list[tuple[range, int]] = []  # Which table numbered which tokens
     line_ended = True
     for piece in _number_blocks(corpus, settings, runtime, clean, tables):
         if len(piece.ids):
             piece.ids[0] |= LINE_START * line_ended
-            stretches.append((ids.append(piece.ids), len(ids), piece.table))
+            stretches.append((range(ids.append(piece.ids), len(ids)), piece.table))
             line_ended = False
         line_ended |= piece.ends_line
     if not stretches:
-        cause = "no words are left after cleaning" if clean else "the corpus is empty"
-        raise InputError(corpus, f"{cause}; name a file, or a folder of files, with text in it")
+        raise no_words(corpus, clean and settings.ascii)
     words, counts, translations = tables.merge()
-
-    def rank(stretch: tuple[int, int, int]) -> int:
-        start, stop, table = stretch
-        values = ids.read(start, stop)
-        _translate(values, translations[table])
-        ids.write(start, values)
-        return len(values)
-
-    with progress("ranking words", len(ids), "tokens") as advance:
-        for done in ordered_map(rank, stretches, runtime.threads):
-            advance(done)
-    return EncodedCorpus(os.fspath(corpus), words, counts, ids, digest_of(words.text.data, ids, runtime.threads))
+    translated = [(span, translations[table]) for span, table in stretches]
+    return ranked_corpus(os.fspath(corpus), words, counts, ids, translated, runtime)
 
 
 def as_encoded(corpus: PathLike | EncodedCorpus, settings: Settings, runtime: Runtime) -> EncodedCorpus:
@@ -80,14 +67,6 @@ def _number_blocks(
         return number(block if block.data else block._replace(data=b"\n"))
 
     blocks = corpus_blocks(corpus_files(corpus), settings.encoding, runtime, "reading text")
-    if not clean:
-        return ordered_map(check_and_number, blocks, runtime.threads)
-    from hyperwords.corpus.clean import clean_block, with_context
-
-    return ordered_map(lambda pair: number(clean_block(*pair, settings)), with_context(blocks), runtime.threads)
-
-
-@kernel
-def _translate(ids: np.ndarray, rows: np.ndarray) -> None:
-    for index in range(len(ids)):
-        ids[index] = ids[index] & LINE_START | rows[ids[index] & (LINE_START - 1)]
+    if clean:
+        return map_cleaned(number, blocks, settings, runtime.threads)
+    return ordered_map(check_and_number, blocks, runtime.threads)

@@ -1,18 +1,22 @@
 """A corpus as a file of token ids, which every later pass reads in place of the text."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from hyperwords.formats.arrays import ArrayFile
+from hyperwords.formats.tokens import TokenList
+from hyperwords.native.jit import kernel
 from hyperwords.native.threads import ordered_map
+from hyperwords.progress import progress
+from hyperwords.settings import Runtime
 
 LINE_START = 2**31  # Added to the id of a line's first token, so that a token's place in the file is its index.
 ID_MASK = LINE_START - 1
 
-_DIGESTED_AT_ONCE = 2**18  # Part of the digest's definition.
+_SPAN = 2**18  # Part of the digest's definition.
 
 
 @dataclass(frozen=True)
@@ -24,13 +28,45 @@ class EncodedCorpus:
     digest: str  # Of the tokens and the line starts, however the text was stored.
 
 
-def digest_of(vocabulary: memoryview, ids: ArrayFile, threads: int) -> str:
-    """The digest of a corpus, from its words, one to a line, and its ids."""
+def spans_of(ids: ArrayFile) -> Iterator[range]:
+    return (range(start, min(start + _SPAN, len(ids))) for start in range(0, len(ids), _SPAN))
 
-    def digest_from(start: int) -> bytes:
-        return hashlib.sha256(ids.read(start, min(start + _DIGESTED_AT_ONCE, len(ids))).data).digest()
 
-    digest = hashlib.sha256(hashlib.sha256(vocabulary).digest())
-    for part in ordered_map(digest_from, range(0, len(ids), _DIGESTED_AT_ONCE), threads):
-        digest.update(part)
-    return digest.hexdigest()
+def ranked_corpus(
+    name: str,
+    words: TokenList,
+    counts: np.ndarray,
+    ids: ArrayFile,
+    stretches: Iterable[tuple[range, np.ndarray]],
+    runtime: Runtime,
+) -> EncodedCorpus:
+    """Finish a corpus whose ids are provisional. Each stretch of them comes with the row of `words` for each id."""
+
+    def rank(stretch: tuple[range, np.ndarray]) -> int:
+        span, rows = stretch
+        values = ids.read(span.start, span.stop)
+        _translate(values, rows)
+        ids.write(span.start, values)
+        return len(span)
+
+    with progress("ranking words", len(ids), "tokens") as advance:
+        for done in ordered_map(rank, stretches, runtime.threads):
+            advance(done)
+    return EncodedCorpus(name, words, counts, ids, digest_of(words, counts, ids, runtime))
+
+
+def digest_of(words: TokenList, counts: np.ndarray, ids: ArrayFile, runtime: Runtime) -> str:
+    """A SHA-256 of the SHA-256 of each part, so that all cores can share the work."""
+
+    def digest_part(span: range) -> bytes:
+        return hashlib.sha256(ids.read(span.start, span.stop).data).digest()
+
+    parts = [hashlib.sha256(array.data).digest() for array in (words.text, counts)]
+    parts += ordered_map(digest_part, spans_of(ids), runtime.threads)
+    return hashlib.sha256(b"".join(parts)).hexdigest()
+
+
+@kernel
+def _translate(ids: np.ndarray, rows: np.ndarray) -> None:
+    for index in range(len(ids)):
+        ids[index] = ids[index] & LINE_START | rows[ids[index] & ID_MASK]

@@ -4,12 +4,14 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from hyperwords.errors import InputError
 from hyperwords.formats.artefact import SIDECAR, PathLike, reading
 from hyperwords.formats.text import BLOCK_BYTES, WHITE_SPACE, Block, read_blocks
 from hyperwords.progress import progress
 from hyperwords.settings import Runtime
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+_LARGEST_SIDECAR = 2**20
 _MEMORY_PER_BYTE = 16  # A block, its tokens' places and their ids, with two blocks in flight for each thread.
 
 
@@ -33,6 +35,12 @@ def corpus_blocks(files: Sequence[PathLike], encoding: str, runtime: Runtime, la
             yield Block(b"", path, 1)
 
 
+def no_words(corpus: PathLike, ascii_only: bool) -> InputError:
+    if ascii_only:
+        return InputError(corpus, "the corpus is empty, or has no ASCII words; drop --ascii to keep other scripts")
+    return InputError(corpus, "the corpus is empty: it has no words; name a file, or a folder of files, that has text")
+
+
 def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
     if folder.resolve() in above:
         return  # A link back to a folder that is being read.
@@ -46,7 +54,7 @@ def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
 
 
 def _is_sidecar(path: Path) -> bool:
-    if path.suffix != SIDECAR:
+    if path.suffix != SIDECAR or path.stat().st_size > _LARGEST_SIDECAR:
         return False
     with reading(path.with_suffix("")) as sidecar:
         return bool(sidecar)

@@ -75,15 +75,14 @@ def read_blocks(
     Each block but the last ends in one of the bytes `cut_after`, and none ends inside a CRLF.
     Without `check`, the caller's threads do the checking: `tokens.check_text` does it without the GIL.
     """
-    line, rest = 1, b""
+    line, rest, mark = 1, b"", codecs.BOM_UTF8
     try:
         for piece in _as_utf8(path, encoding, size or BLOCK_BYTES):
             end = len(piece) - piece.endswith(b"\r")
             cut = max(piece.rfind(byte, 0, end) for byte in cut_after) + 1
             if cut or not piece:
-                block, rest = Block(rest + memoryview(piece)[:cut], path, line), piece[cut:]
-                if line == 1:
-                    block = block._replace(data=block.data.removeprefix(codecs.BOM_UTF8))
+                block = Block((rest + memoryview(piece)[:cut]).removeprefix(mark), path, line)
+                rest, mark = piece[cut:], b""
                 if check or encoding != "utf-8":
                     block.check(encoding)
                 if block.data:

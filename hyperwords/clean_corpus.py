@@ -1,0 +1,29 @@
+"""Turn text as it is written into lower-case tokens.
+
+Usage:
+    hyperwords clean_corpus [options] <corpus>...
+
+Splits at spaces and dashes, but not at hyphens, and strips punctuation from each token's ends. Every
+script is kept. A corpus is a file, a compressed file, a folder of them, or - for standard input.
+
+Example:
+    hyperwords clean_corpus --lines paragraph books/ -o clean.txt
+
+Options:
+    -o FILE               Write to this file, in place of standard output.
+"""
+
+from hyperwords.cli import Call, launch
+from hyperwords.settings import CLEANING, RESOURCES
+
+SETTINGS = (*CLEANING, "encoding", *RESOURCES)
+
+
+def main(call: Call) -> None:
+    from hyperwords.stages.cleaning import clean_corpus
+
+    clean_corpus(call["<corpus>"], call["-o"], call.settings(), call.runtime)
+
+
+if __name__ == "__main__":
+    launch(__file__)

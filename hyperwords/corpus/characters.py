@@ -1,0 +1,132 @@
+"""What the cleaner knows of each Unicode character, and composing text to NFC.
+
+A character is looked up in `unicodedata` when a text first uses it, since a table of all would take a second to make.
+"""
+
+import sys
+import unicodedata
+from enum import IntEnum
+from functools import cache
+
+import numpy as np
+
+from hyperwords.native.jit import inline, kernel
+from hyperwords.native.octets import read_character, skip_ascii
+
+
+class Kind(IntEnum):
+    """Those up to MARK make words, and those from PUNCTUATION on are stripped from a word's ends."""
+
+    SMALL = 1
+    CAPITAL = 2
+    UNCASED = 3
+    MARK = 4
+    SPACE = 5
+    INVISIBLE = 6
+    PUNCTUATION = 7
+    COMMA = 8
+    PERIOD = 9
+    EXCLAMATION = 10
+    FULL_STOP = 11
+
+
+_NAMED = {
+    Kind.SPACE: "\u200b‒–—―⸺⸻〜〰︱︲﹘",  # A zero-width space, and the dashes that are not hyphens
+    Kind.INVISIBLE: "\u00ad\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff",
+    Kind.COMMA: ",;:",
+    Kind.PERIOD: ".…",
+    Kind.EXCLAMATION: "!?‼⁇⁈⁉؟",
+    Kind.FULL_STOP: "。｡！？।॥۔።։။។",  # These end a sentence even where no space follows.
+}
+_UNSTABLE = 255  # In place of a combining class: NFC may change this character, or the one before it.
+_STRETCH = 256  # Text that needs composing comes in runs, so Python is given at least this many bytes of it at a time.
+
+TABLE = np.zeros(sys.maxunicode + 1, np.int64)  # lower case << 16 | combining class << 8 | kind; 0 until it is met
+
+
+@inline
+def kind_of(entry: int) -> int:
+    return entry & 0xFF
+
+
+@inline
+def lower_case_of(entry: int) -> int:
+    return entry >> 16
+
+
+def compose(text: bytes) -> bytes:
+    """Valid UTF-8 in NFC. Afterwards, TABLE holds each of its characters."""
+    data = np.frombuffer(text, np.uint8)
+    spans = np.empty((len(text) // _STRETCH + 1, 2), np.int64)
+    pieces, done = [], 0
+    for start, stop in spans[: _find_doubtful(data, TABLE, spans)].tolist():
+        composed = unicodedata.normalize("NFC", text[start:stop].decode())
+        for character in set(composed) - _known:
+            _learn(character)
+        pieces += [text[done:start], composed.encode()]
+        done = stop
+    return b"".join([*pieces, text[done:]]) if pieces else text
+
+
+def _learn(character: str) -> None:
+    combining = _UNSTABLE if _is_unstable(character) else unicodedata.combining(character)
+    lower = character.lower()[0]  # Only İ has two, an i and a dot that it already has.
+    TABLE[ord(character)] = ord(lower) << 16 | combining << 8 | _kind(character)
+    _known.add(character)
+
+
+def _kind(character: str) -> Kind:
+    code, category = ord(character), unicodedata.category(character)
+    for kind, members in _NAMED.items():
+        if character in members:
+            return kind
+    if character.isspace():
+        return Kind.SPACE
+    if category[0] == "M" or 0x1F3FB <= code <= 0x1F3FF or 0xE0020 <= code <= 0xE007F:  # Skin tones, and flags' tags
+        return Kind.MARK
+    # Emoji are words. The symbols before them, such as © ° ™ and box drawing, are not.
+    is_picture = category == "So" and (0x2300 <= code < 0x2400 or code >= 0x2600) and not 0xFFFC <= code <= 0xFFFD
+    if category[0] in "LN" or category in ("Cn", "Co") or is_picture:
+        return Kind.SMALL if character.islower() else Kind.CAPITAL if character.istitle() else Kind.UNCASED
+    return Kind.PUNCTUATION
+
+
+def _is_unstable(character: str) -> bool:
+    """Whether its NFC_Quick_Check is No or Maybe (Unicode Standard Annex 15), which `unicodedata` does not tell."""
+    return not character.isascii() and (
+        not unicodedata.is_normalized("NFC", character) or unicodedata.normalize("NFD", character)[0] in _joiners()
+    )
+
+
+@cache
+def _joiners() -> set[str]:
+    """The characters that compose with one before them: Hangul's vowels and finals, and the second of any pair."""
+    pairs = map(str.split, filter(None, map(unicodedata.decomposition, map(chr, range(0x17000)))))
+    seconds = {int(pair[1], 16) for pair in pairs if len(pair) == 2 and not pair[0].startswith("<")}
+    return set(map(chr, {*seconds, *range(0x1161, 0x1176), *range(0x11A8, 0x11C3)}))
+
+
+@kernel
+def _find_doubtful(data: np.ndarray, table: np.ndarray, spans: np.ndarray) -> int:
+    """The stretches that hold a new character or may not be in NFC. Nothing composes across their ASCII borders."""
+    count = at = 0
+    while at < len(data):
+        at = skip_ascii(data, at)
+        start, previous, doubtful = max(at - 1, 0), 0, False
+        while at < len(data) and data[at] >= 0x80 and not doubtful:
+            code, at = read_character(data, at)
+            combining = table[code] >> 8 & 0xFF
+            doubtful = table[code] == 0 or combining == _UNSTABLE or 0 < combining < previous
+            previous = combining
+        if doubtful:
+            at = min(at + _STRETCH, len(data))
+            while at < len(data) and data[at] >= 0x80:
+                at += 1
+            spans[count, 0], spans[count, 1] = start, at
+            count += 1
+    return count
+
+
+_known: set[str] = set()
+for _code in range(128):
+    _learn(chr(_code))

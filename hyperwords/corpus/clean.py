@@ -1,0 +1,168 @@
+"""From text as it is written to tokens: one small state machine, run over blocks on all cores."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from hyperwords.corpus.characters import TABLE, Kind, compose, kind_of, lower_case_of
+from hyperwords.errors import InputError
+from hyperwords.formats.text import LINE_ENDS, WHITE_SPACE, Block
+from hyperwords.formats.tokens import TOO_LONG, check_text
+from hyperwords.native.jit import inline, kernel
+from hyperwords.native.octets import eight_bytes, read_character, write_character
+from hyperwords.native.threads import ordered_map
+from hyperwords.settings import MAX_TOKEN_BYTES, Settings
+
+Result = TypeVar("Result")
+
+_TITLES = "capt cf col dr fig gen gov hon jr lt messrs mr mrs ms mt pp prof rep rev sen sgt sr st vol vs"
+_TITLE_KEYS = np.array([int.from_bytes(title.encode(), "little") for title in _TITLES.split()], np.uint64)
+_ASCII_CASE_BITS = np.uint64(0x2020202020202020)
+_TAIL_BYTES = 256
+
+_LF, _CR, _BLANK, _HYPHEN, _APOSTROPHE = b"\n\r -'"
+_CURLY_APOSTROPHE, _SIGMA, _FINAL_SIGMA = map(ord, "’Σς")
+_GOES_ON, _MAY_END, _ENDS = range(3)  # A sentence that may end does so unless a small letter comes next.
+
+
+class _Rules(NamedTuple):
+    ascii: bool
+    keep_case: bool
+    keep_lines: bool
+    sentences: bool
+
+
+class _Gap(NamedTuple):
+    """What has happened since the last token. It is all that one block needs to know of those before it."""
+
+    line_open: bool = False
+    line_ends: int = 0
+    sentence: int = _GOES_ON
+
+
+def map_cleaned(
+    work: Callable[[Block], Result], blocks: Iterable[Block], settings: Settings, threads: int
+) -> Iterator[Result]:
+    """Clean what `corpus_blocks` gives, and yield `work` of each block. The text is the same wherever it was cut."""
+    rules = _Rules(settings.ascii, settings.keep_case, settings.lines == "keep", settings.lines == "sentence")
+    return ordered_map(lambda job: work(_clean(*job, rules)[0]), _with_gaps(blocks, rules), threads)
+
+
+def _with_gaps(blocks: Iterable[Block], rules: _Rules) -> Iterator[tuple[Block, _Gap]]:
+    gap, last_byte = _Gap(), _LF
+    for block in blocks:
+        if not block.data:  # A file's end is the end of its last line and paragraph.
+            ending = b"\n\n" if not rules.keep_lines else b"" if last_byte in LINE_ENDS else b"\n"
+            yield block._replace(data=ending), gap
+            gap, last_byte = _Gap(), _LF
+        else:
+            yield block, gap
+            gap, last_byte = _gap_after(block, gap, rules), block.data[-1]
+
+
+def _gap_after(block: Block, gap: _Gap, rules: _Rules) -> _Gap:
+    """A token wipes out all that came before it, so a block's last few words nearly always tell."""
+    cut = max(block.data.rfind(byte, 0, -_TAIL_BYTES) for byte in WHITE_SPACE) + 1
+    try:
+        tail, after = _clean(block._replace(data=block.data[cut:]), gap, rules)
+    except InputError:
+        return gap  # The worker that cleans the whole block reports it, with the right line.
+    return after if tail.data.strip() else _clean(block, gap, rules)[1]
+
+
+def _clean(block: Block, gap: _Gap, rules: _Rules) -> tuple[Block, _Gap]:
+    check_text(block)
+    if not rules.ascii:
+        block = block._replace(data=compose(block.data))
+    out = np.empty(2 * len(block.data) + 1, np.uint8)
+    length, too_long, after = _rewrite(np.frombuffer(block.data, np.uint8), TABLE, rules, gap, out)
+    if too_long >= 0:
+        raise block.error(too_long, TOO_LONG)
+    # Lower-casing can open the way to compose more: there is a ǰ, but no capital of it.
+    return block._replace(data=compose(out[:length].tobytes())), after
+
+
+@inline
+def _is_abbreviation(out: np.ndarray, start: int, stop: int, letters: int, before: int) -> bool:
+    """Whether a period after this word belongs to it, as in J., U.S. and Mr."""
+    if before > Kind.CAPITAL:
+        return False
+    spelling = eight_bytes(out, start, stop) | _ASCII_CASE_BITS
+    found = letters == 1
+    for key in _TITLE_KEYS:
+        found |= spelling == key | _ASCII_CASE_BITS
+    return found
+
+
+@inline
+def _is_dash(data: np.ndarray, at: int) -> bool:
+    """Whether the hyphen here is one of a run, which is how plain ASCII writes a dash."""
+    return (at > 0 and data[at - 1] == _HYPHEN) or (at + 1 < len(data) and data[at + 1] == _HYPHEN)
+
+
+@inline
+def _spelling(data: np.ndarray, at: int, table: np.ndarray, code: int, before: int, keep_case: bool) -> int:
+    """The character to write for `code`, which ends at `at` and follows one of the kind `before`."""
+    if keep_case:
+        return code
+    if code == _SIGMA and before <= Kind.CAPITAL:
+        is_last = at == len(data) or kind_of(table[read_character(data, at)[0]]) > Kind.CAPITAL
+        return _FINAL_SIGMA if is_last else lower_case_of(table[code])
+    return lower_case_of(table[code])
+
+
+@kernel
+def _rewrite(data: np.ndarray, table: np.ndarray, rules: _Rules, gap: _Gap, out: np.ndarray) -> tuple[int, int, _Gap]:
+    """Write each token after its separator. Return the length, the place of an overlong token or -1, and the gap."""
+    line_open, line_ends, sentence = gap
+    in_token, before = False, Kind.SPACE.value
+    at = length = 0
+    start = kept = 0  # The token is out[start:kept]. Punctuation after that stays only if more of the word follows.
+    letters = 0  # Since the token's start or its last period
+    while at < len(data):
+        code, at = read_character(data, at)
+        if rules.ascii and code >= 0x80:
+            continue
+        kind = kind_of(table[code])
+        if kind == Kind.INVISIBLE:
+            continue
+        if kind == Kind.MARK and before >= Kind.PUNCTUATION:
+            kind = Kind.PUNCTUATION.value
+        elif code == _HYPHEN and not rules.ascii and _is_dash(data, at - 1):
+            kind = Kind.SPACE.value
+
+        if kind <= Kind.MARK:
+            if not in_token:
+                if line_open:
+                    out[length] = _LF if sentence == _ENDS or (sentence == _MAY_END and kind != Kind.SMALL) else _BLANK
+                    length += 1
+                in_token, line_open, line_ends, start, letters = True, True, 0, length, 0
+            length = write_character(out, length, _spelling(data, at, table, code, before, rules.keep_case))
+            kept, letters, sentence = length, letters + 1, _GOES_ON
+            if kept - start > MAX_TOKEN_BYTES:
+                return 0, at - 1, gap
+        elif kind == Kind.SPACE or (kind == Kind.FULL_STOP and rules.sentences):
+            in_token, length = False, kept
+            sentence = _ENDS if kind == Kind.FULL_STOP else sentence
+            if code == _LF or (code == _CR and (at == len(data) or data[at] != _LF)):
+                line_ends += 1
+                if rules.keep_lines or (line_open and line_ends > 1):
+                    out[length] = _LF
+                    kept = length = length + 1
+                    line_open = False
+        else:
+            if rules.sentences:
+                if kind == Kind.EXCLAMATION or (kind == Kind.PERIOD and before == Kind.SPACE):
+                    sentence = _ENDS
+                elif kind == Kind.PERIOD and not (in_token and _is_abbreviation(out, start, kept, letters, before)):
+                    sentence = _MAY_END
+                elif kind == Kind.COMMA:
+                    sentence = _GOES_ON
+                else:
+                    sentence = min(sentence, _MAY_END)  # A quote or bracket, as in: "Why?" she asked
+                letters = 0 if kind == Kind.PERIOD else letters
+            if in_token:
+                length = write_character(out, length, _APOSTROPHE if code == _CURLY_APOSTROPHE else code)
+        before = kind
+    return kept, -1, _Gap(line_open, line_ends, sentence)

@@ -1,0 +1,91 @@
+"""Corpora made of another's lines: a smaller sample, or a bootstrap sample."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from hyperwords.corpus.encoded import ID_MASK, LINE_START, EncodedCorpus, ranked_corpus, spans_of
+from hyperwords.errors import InputError
+from hyperwords.formats.arrays import ArrayFile
+from hyperwords.formats.tokens import TokenList
+from hyperwords.native.draws import draw, stream_key
+from hyperwords.native.jit import kernel
+from hyperwords.native.threads import ordered_map
+from hyperwords.progress import log, progress
+from hyperwords.settings import Runtime
+
+_TOKENS_AT_ONCE = 2**20
+
+
+def line_bounds(corpus: EncodedCorpus, runtime: Runtime) -> np.ndarray:
+    """Line `i` is the tokens from `bounds[i]` up to `bounds[i + 1]`. Blank lines do not count."""
+
+    def starts_in(span: range) -> np.ndarray:
+        return span.start + np.flatnonzero(corpus.ids.read(span.start, span.stop) >= LINE_START)
+
+    return np.concatenate([*ordered_map(starts_in, spans_of(corpus.ids), runtime.threads), [len(corpus.ids)]])
+
+
+def sample_lines(corpus: EncodedCorpus, tokens: int, seed: int, runtime: Runtime) -> EncodedCorpus:
+    """Lines drawn without replacement until they hold this many tokens, in their order in the corpus.
+
+    For one seed, a smaller sample is a part of a larger one. A corpus that is no larger is its own sample.
+    """
+    if tokens >= len(corpus.ids):
+        return corpus
+    lengths = np.diff(line_bounds(corpus, runtime))
+    draws = np.empty(len(lengths), np.int64)
+    _draw_for_each(stream_key("sample", seed), draws)
+    order = np.argsort(draws)
+    times = np.zeros(len(lengths), np.int64)
+    times[order[: np.searchsorted(np.cumsum(lengths[order]), tokens) + 1]] = 1
+    if (size := int(times @ lengths)) > 2 * tokens:
+        log.warning("whole lines make this sample %d tokens, not %d; break the text into shorter lines", size, tokens)
+    return repeat_lines(corpus, times, runtime)
+
+
+def repeat_lines(corpus: EncodedCorpus, times: np.ndarray, runtime: Runtime) -> EncodedCorpus:
+    """The corpus whose text has line `i` of this one `times[i]` times in a row."""
+    bounds = line_bounds(corpus, runtime)
+    if times.shape != (len(bounds) - 1,) or times.min() < 0:
+        raise ValueError(f"expected a number of times, 0 or more, for each of {len(bounds) - 1:,} lines")
+    if not times.any():
+        raise InputError(corpus.name, "the sample has no lines; ask for a larger one")
+    lines = np.repeat(np.arange(len(times)), times)
+    places = np.append(0, np.cumsum(np.diff(bounds)[lines]))  # The bounds of the new corpus's lines
+    ids, counts = ArrayFile.scratch(runtime.tmp, np.uint32), np.zeros(len(corpus.counts), np.int64)
+
+    def copy(start: int) -> tuple[np.ndarray, np.ndarray]:
+        stop = min(start + _TOKENS_AT_ONCE, places[-1])
+        first, last = np.searchsorted(places, start, "right") - 1, np.searchsorted(places, stop)
+        shifts = bounds[lines[first:last]] - places[first:last]
+        sources = np.arange(start, stop) + np.repeat(shifts, np.diff(places[first : last + 1].clip(start, stop)))
+        values = np.concatenate(list(_read_at(corpus.ids, sources)))
+        ids.write(start, values)
+        return np.unique(values & ID_MASK, return_counts=True)
+
+    with progress("sampling lines", int(places[-1]), "tokens") as advance:
+        for met, how_often in ordered_map(copy, range(0, places[-1], _TOKENS_AT_ONCE), runtime.threads):
+            counts[met] += how_often
+            advance(int(how_often.sum()))
+
+    words = TokenList.of(corpus.words)
+    present = np.flatnonzero(counts)
+    order = present[words.take(present).most_frequent_first(counts[present])]
+    rows = np.zeros(len(counts), np.int32)
+    rows[order] = np.arange(len(order))
+    stretches = [(span, rows) for span in spans_of(ids)]
+    return ranked_corpus(f"a sample of {corpus.name}", words.take(order), counts[order], ids, stretches, runtime)
+
+
+def _read_at(ids: ArrayFile, sources: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield `ids[sources]` in parts, each from one bounded stretch of the file."""
+    for part in np.split(sources, np.flatnonzero(np.diff(sources // _TOKENS_AT_ONCE)) + 1):
+        yield ids.read(part.min(), part.max() + 1)[part - part.min()]
+
+
+@kernel
+def _draw_for_each(key: np.uint64, draws: np.ndarray) -> None:
+    for index in range(len(draws)):
+        high, low = draw(key, index)
+        draws[index] = high << 31 | low >> 1
