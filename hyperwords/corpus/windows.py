@@ -9,7 +9,7 @@ from hyperwords.corpus.encoded import ID_MASK, LINE_START, EncodedCorpus
 from hyperwords.errors import InputError
 from hyperwords.formats.vocabulary import read_word_list
 from hyperwords.native.draws import below, draw, stream_key
-from hyperwords.native.jit import inline, kernel
+from hyperwords.native.jit import kernel
 from hyperwords.settings import MAX_VOCABULARY, Settings
 
 GAP = -1  # A token that is out of the vocabulary or subsampled, but still takes up its place.
@@ -219,23 +219,24 @@ def _clip_to_lines(passage: Passage, sizes: np.ndarray, lines: np.ndarray, reach
         passage.right[at] = min(after, sizes[at], reach_right) * (passage.words[at] != GAP)
 
 
-@inline
-def _is_pair(passage: Passage, word: int, context: int) -> bool:
-    offset = context - word
-    within = (-passage.left[word] <= offset) & (offset <= passage.right[word])
-    return within & (offset != 0) & (passage.words[context] != GAP)
-
-
 @kernel
 def _list_pairs(passage: Passage, reach_left: int, reach_right: int, by_context: bool, columns: np.ndarray) -> int:
-    before, after = (reach_right, reach_left) if by_context else (reach_left, reach_right)
-    count = 0
+    # Unsigned indices spare numba's test for negative ones, which is half the work here.
+    words, offsets, windows = passage.words, columns[2], columns[3]
+    count = np.uint64(0)
     for centre in range(passage.first, passage.last):
-        if passage.words[centre] == GAP:
+        if words[centre] == GAP:
             continue
-        for other in range(max(centre - before, 0), min(centre + after + 1, len(passage.words))):
-            word, context = (other, centre) if by_context else (centre, other)
-            columns[0, count], columns[1, count] = passage.words[word], passage.words[context]
-            columns[2, count], columns[3, count] = context - word, centre
-            count += _is_pair(passage, word, context)
-    return count
+        if by_context:
+            for word in range(max(centre - reach_right, 0), min(centre + reach_left + 1, len(words))):
+                offset, at = centre - word, np.uint64(word)
+                offsets[count], windows[count] = offset, centre
+                count += np.uint64((-passage.left[at] <= offset) & (offset <= passage.right[at]) & (offset != 0))
+        else:
+            for offset in range(-passage.left[centre], passage.right[centre] + 1):
+                offsets[count], windows[count] = offset, centre
+                count += np.uint64((words[np.uint64(centre + offset)] != GAP) & (offset != 0))
+    for pair in range(count):
+        place = windows[pair] - offsets[pair] * by_context
+        columns[0, pair], columns[1, pair] = words[np.uint64(place)], words[np.uint64(place + offsets[pair])]
+    return int(count)

@@ -138,15 +138,24 @@ def add_into(_: Any, array: Any, offset: Any, vector: Any) -> Any:
     return _each(types.void, (array, offset, vector), emit) if array.dtype == types.float32 else None
 
 
+def _prefetch(array: Any, offset: Any, writing: int) -> Any:
+    def emit(context: Any, builder: Any, array: Any, offset: Any) -> None:
+        line = builder.bitcast(builder.gep(array.data, [offset]), ir.IntType(8).as_pointer())
+        _llvm(builder, "llvm.prefetch.p0", ir.VoidType(), line, _I32(writing), _I32(3), _I32(1), fast=())
+
+    return _each(types.void, (array, offset), emit)
+
+
 @intrinsic
 def prefetch(_: Any, array: Any, offset: Any) -> Any:
     """Ask for the cache line of this item. An offset outside the array is harmless."""
+    return _prefetch(array, offset, writing=0)
 
-    def emit(context: Any, builder: Any, array: Any, offset: Any) -> None:
-        line = builder.bitcast(builder.gep(array.data, [offset]), ir.IntType(8).as_pointer())
-        _llvm(builder, "llvm.prefetch.p0", ir.VoidType(), line, _I32(0), _I32(3), _I32(1), fast=())
 
-    return _each(types.void, (array, offset), emit)
+@intrinsic
+def claim(_: Any, array: Any, offset: Any) -> Any:
+    """Prefetch a line that will be written, and so take it from the other cores now."""
+    return _prefetch(array, offset, writing=1)
 
 
 @intrinsic
@@ -165,6 +174,17 @@ def pick(_: Any, array: Any, offset: Any) -> Any:
 def offsets(_: Any, index: Any, step: Any, start: Any) -> Any:
     """`index * step + start`, for a tuple of whole numbers."""
     return _each(types.intp, (index, step, start), lambda _, b, index, step, start: b.add(b.mul(index, step), start))
+
+
+@intrinsic
+def counting_from(_: Any, start: Any, members: Any) -> Any:
+    """The tuple `start, start + 1, ...`, as long as `members`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: list[Any]) -> Any:
+        numbers = [builder.add(values[0], values[0].type(step)) for step in range(len(members))]
+        return context.make_tuple(builder, signature.return_type, numbers)
+
+    return types.UniTuple(types.intp, len(members))(types.intp, members), generate
 
 
 @intrinsic

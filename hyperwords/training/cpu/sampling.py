@@ -1,0 +1,96 @@
+"""Negative sampling on the processor's cores."""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from hyperwords.native.memory import aligned_zeros, require_memory
+from hyperwords.native.threads import ordered_map
+from hyperwords.settings import Runtime, Settings
+from hyperwords.training.cpu import copies, lockstep
+from hyperwords.training.cpu.walk import Network, scratch_for
+from hyperwords.training.model import Model
+from hyperwords.training.sampling import Piece, SamplingTrainer, Tally
+from hyperwords.training.steps import Planner, Steps
+from hyperwords.training.trainer import randomise
+
+# A piece is long enough to hide Python's share, and short enough for Ctrl-C and for a small corpus to fill all cores.
+_PIECE_MULTIPLICATIONS = 2**29
+_PIECE_PAIRS = 2**18
+_FEWEST_PIECES = 256
+
+
+class CpuSamplingTrainer(SamplingTrainer):
+    def __init__(self, model: Model, settings: Settings, runtime: Runtime) -> None:
+        super().__init__(model, settings, runtime)
+        words, stride = len(model.words), self.stride
+        what = f"training {words:,} words and {self.context_rows:,} contexts with --dim {settings.dim}"
+        require_memory(4 * stride * (words + self.output_rows), what, "lower --dim or raise --thr")
+        self.planner = planner = Planner(model, settings)
+
+        pairs = min(_PIECE_PAIRS, _PIECE_MULTIPLICATIONS // (planner.outputs * stride))
+        self.piece_size = max(1, min(pairs // model.widest, max(64, model.size // _FEWEST_PIECES)))
+
+        if settings.deterministic:
+            outputs_per_step = planner.blocks * planner.width
+            steps = lockstep.round_steps(outputs_per_step)
+            self.ledgers = (
+                lockstep.ledger_for(words, steps * model.widest),
+                lockstep.ledger_for(planner.output_rows, steps * outputs_per_step),
+            )
+            spare = [ledger.touched.size for ledger in self.ledgers]
+        else:
+            hot = copies.hot_words(model.frequencies, 4 * stride * len(model.slot_names), runtime.threads)
+            self.hot = (hot, planner.output_rows * hot // words)
+            spare = [2 * rows * runtime.threads for rows in self.hot]
+        inputs = aligned_zeros((words + spare[0], stride))
+        outputs = aligned_zeros(((planner.output_rows + spare[1]) * planner.slots_per_row, stride))
+        self.adopt(inputs, outputs)
+        randomise(self.tables[0], settings.dim, settings.seed)
+        self.network = Network(
+            inputs=inputs.ravel(),
+            outputs=outputs.ravel(),
+            stride=stride,
+            output_stride=stride * planner.slots_per_row,
+            pooled=planner.pooled,
+            averaged=model.pooling == "mean",
+            signs=planner.signs.ravel(),
+            blocks=planner.blocks,
+            block=tuple(range(planner.width)),
+        )
+
+    def train(self, pieces: Sequence[Piece]) -> Iterable[Tally]:
+        return self._train_in_lockstep(pieces) if self.settings.deterministic else self._train_freely(pieces)
+
+    def _train_freely(self, pieces: Sequence[Piece]) -> Iterator[Tally]:
+        """Threads share the weights with no locks. Now and then one overwrites another's update, which does no harm."""
+        threads, rows = self.runtime.threads, (len(self.model.words), self.planner.output_rows)
+        everyone = [copies.take_copies(self.network, rows, self.hot, thread) for thread in range(threads)]
+        unclaimed, mine = list(everyone), threading.local()
+
+        def train_piece(piece: Piece) -> Tally:
+            if not hasattr(mine, "copies"):
+                mine.copies, mine.scratch = unclaimed.pop(), scratch_for(self.network, self.model.widest)
+            steps = self._plan(piece)
+            loss = copies.walk_on_copies(self.network, mine.copies, threads, steps, piece.rates, mine.scratch)
+            return Tally(len(piece.span), loss, self._examples(steps))
+
+        yield from ordered_map(train_piece, pieces, threads)
+        for each in everyone:
+            copies.hand_in(self.network, each, threads, pieces[-1].rates[1])
+
+    def _train_in_lockstep(self, pieces: Sequence[Piece]) -> Iterator[Tally]:
+        threads = self.runtime.threads
+        for start in range(0, len(pieces), lockstep.TRACKS):
+            batch = pieces[start : start + lockstep.TRACKS]
+            tracks = list(ordered_map(self._plan, batch, threads))
+            rates = (batch[0].rates[0], batch[-1].rates[1])
+            loss = lockstep.walk_together(self.network, self.ledgers, tracks, rates, self.model.widest, threads)
+            yield Tally(sum(len(piece.span) for piece in batch), loss, sum(map(self._examples, tracks)))
+
+    def _plan(self, piece: Piece) -> Steps:
+        return self.planner.plan(self.model.examples(piece.span, piece.epoch), piece.key)
+
+    def _examples(self, steps: Steps) -> float:
+        return len(steps.outputs) if self.planner.pooled else float(np.sum(steps.weights))

@@ -1,0 +1,44 @@
+"""Drawing negatives."""
+
+import numpy as np
+
+from hyperwords.native.draws import below, draw
+from hyperwords.native.jit import inline, kernel
+
+# A shared negative serves this many windows, so that its row is fetched from memory once for all of them. They lie
+# SPACING windows apart: the row is still in cache, but no word meets it twice.
+REUSE = 5
+SPACING = 23
+
+
+def alias_table(weights: np.ndarray) -> np.ndarray:
+    """Walker's table for drawing an index in proportion to its weight: rows of a 32-bit cut-off and an alias."""
+    shares = weights * (len(weights) / weights.sum())
+    table = np.empty((len(weights), 2), np.uint32)
+    table[:, 0], table[:, 1] = 2**32 - 1, np.arange(len(weights))
+    _pour(shares, np.argsort(shares, kind="stable"), table)
+    return table
+
+
+@kernel
+def _pour(shares: np.ndarray, ascending: np.ndarray, table: np.ndarray) -> None:
+    """Top up each short column from the tallest, which may then fall short itself."""
+    low, high = 0, len(shares) - 1
+    while low < high:
+        if shares[ascending[high]] < 1:
+            short = ascending[high]
+            high -= 1
+        else:
+            short = ascending[low]
+            low += 1
+        tall = ascending[high]
+        table[short, 0], table[short, 1] = min(max(shares[short], 0.0) * 2**32, 2**32 - 1), tall
+        shares[tall] -= 1 - shares[short]
+
+
+@inline
+def draw_negative(table: np.ndarray, key: np.uint64, index: int) -> int:
+    for_column, for_alias = draw(key, index)
+    column = below(len(table), for_column)
+    # Arithmetic, not a branch, which would be mispredicted half of the time.
+    return column + (for_alias >= table[column, 0]) * (table[column, 1] - column)

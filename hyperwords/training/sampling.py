@@ -1,0 +1,83 @@
+"""The trainer of all the negative-sampling models: their weights, the order of their data and their learning rate."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hyperwords.native.draws import stream_key
+from hyperwords.native.simd import padded
+from hyperwords.progress import Advance
+from hyperwords.settings import Runtime, Settings
+from hyperwords.training.model import Model
+from hyperwords.training.trainer import Table, Trainer, generator
+
+FINAL_RATE = 1e-4  # As a share of the first.
+
+
+class Piece(NamedTuple):
+    """A span of the data, at its turn in the training."""
+
+    span: range
+    epoch: int
+    key: np.uint64  # Of its negatives.
+    rates: tuple[float, float]  # At its start and its end.
+
+
+class Tally(NamedTuple):
+    """What came of some pieces."""
+
+    size: int
+    loss: float
+    examples: float  # Pairs by their weights, or windows for a model that pools them.
+
+
+class SamplingTrainer(Trainer):
+    """A device's subclass holds the weights, and gives `train`."""
+
+    def __init__(self, model: Model, settings: Settings, runtime: Runtime) -> None:
+        self.model, self.settings, self.runtime = model, settings, runtime
+        self.frequencies, self.digest, self.size, self.unit = model.frequencies, model.digest, model.size, model.unit
+        self.untrained_loss = (1 + model.directed + settings.k) * math.log(2)
+        self.stride = padded(settings.dim)
+        self.context_rows = len(model.targets) * len(model.slot_names)
+        self.output_rows = self.context_rows + len(model.targets) * model.directed
+        self.piece_size = 1
+
+    def adopt(self, inputs: np.ndarray, outputs: np.ndarray) -> None:
+        """Name the parts of the weights. Both arrays have rows of `stride` numbers."""
+        model, dim = self.model, self.settings.dim
+        contexts = [target + slot for target in model.targets for slot in model.slot_names]
+        self.state = inputs, outputs = inputs[: len(model.words)], outputs[: self.output_rows]
+        self.tables = [
+            Table("words", model.words, inputs[:, :dim]),
+            Table("contexts", contexts, outputs[:: 1 + model.directed, :dim]),
+            *([Table("directions", contexts, outputs[1::2, :dim])] if model.directed else []),
+        ]
+
+    def train(self, pieces: Sequence[Piece]) -> Iterable[Tally]:
+        raise NotImplementedError
+
+    def run_epoch(self, epoch: int, advance: Advance) -> float:
+        loss = examples = 0.0
+        for tally in self.train(list(self._pieces(epoch))):
+            advance(tally.size)
+            loss, examples = loss + tally.loss, examples + tally.examples
+            if not math.isfinite(loss):
+                return math.nan
+        if not examples and not epoch:
+            raise self.model.no_examples()
+        return loss / (examples or 1)
+
+    def _pieces(self, epoch: int) -> Iterator[Piece]:
+        """In a shuffled order, so that the end of a corpus does not have the last word in every epoch."""
+        seed, done = self.settings.seed, epoch * self.size
+        for start in generator("order", seed, epoch).permutation(range(0, self.size, self.piece_size)).tolist():
+            span = range(start, min(start + self.piece_size, self.size))
+            rates = (self._rate(done), self._rate(done + len(span)))
+            yield Piece(span, epoch, stream_key("negatives", seed, epoch, start), rates)
+            done += len(span)
+
+    def _rate(self, done: int) -> float:
+        return self.settings.alpha * (1 - (1 - FINAL_RATE) * done / (self.settings.epochs * self.size))

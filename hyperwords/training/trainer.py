@@ -1,0 +1,45 @@
+"""What the epoch driver needs from a trainer, and the weights that every trainer starts from."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hyperwords.native.draws import stream_key
+from hyperwords.progress import Advance
+
+_ROWS_AT_ONCE = 4096
+
+
+class Table(NamedTuple):
+    """Learned numbers with a row for each token. They are saved as `<out>.<name>.npy`."""
+
+    name: str
+    tokens: Sequence[str]
+    values: np.ndarray  # A view of the trainer's own weights.
+
+
+class Trainer:
+    tables: Sequence[Table]  # "words" and "contexts" first.
+    state: Sequence[np.ndarray]  # All that one epoch hands to the next.
+    frequencies: np.ndarray
+    digest: str  # Of the training data.
+    size: int  # The length of an epoch, in `unit`.
+    unit: str
+    untrained_loss: float  # The mean loss of vectors that are all zeros.
+
+    def run_epoch(self, epoch: int, advance: Advance) -> float:
+        """Train for one epoch, counted from 0, and return its mean loss. It may stop early with NaN."""
+        raise NotImplementedError
+
+
+def generator(purpose: str, *numbers: int) -> np.random.Generator:
+    return np.random.default_rng(int(stream_key(purpose, *numbers)))
+
+
+def randomise(table: Table, dim: int, seed: int) -> None:
+    """Start a table uniform in ±0.5/dim."""
+    random = generator(f"start of {table.name}", seed)
+    for start in range(0, len(table.values), _ROWS_AT_ONCE):
+        rows = table.values[start : start + _ROWS_AT_ONCE]
+        rows[:] = (random.random(rows.shape, np.float32) - 0.5) / dim
