@@ -22,16 +22,18 @@ class Kind(IntEnum):
     UNCASED = 3
     MARK = 4
     SPACE = 5
-    INVISIBLE = 6
-    PUNCTUATION = 7
-    COMMA = 8
-    PERIOD = 9
-    EXCLAMATION = 10
-    FULL_STOP = 11
+    DASH = 6
+    INVISIBLE = 7
+    PUNCTUATION = 8
+    COMMA = 9
+    PERIOD = 10
+    EXCLAMATION = 11
+    FULL_STOP = 12
 
 
 _NAMED = {
-    Kind.SPACE: "\u200b‒–—―⸺⸻〜〰︱︲﹘",  # A zero-width space, and the dashes that are not hyphens
+    Kind.SPACE: "\u200b",  # It has no width, but parts words in Thai and Khmer.
+    Kind.DASH: "‒–—―⸺⸻〜〰︱︲﹘",
     Kind.INVISIBLE: "\u00ad\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff",
     Kind.COMMA: ",;:",
     Kind.PERIOD: ".…",

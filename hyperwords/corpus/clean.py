@@ -112,6 +112,31 @@ def _spelling(data: np.ndarray, at: int, table: np.ndarray, code: int, before: i
     return lower_case_of(table[code])
 
 
+@inline
+def _copy_plain(data: np.ndarray, at: int, table: np.ndarray, keep_case: bool, out: np.ndarray, length: int) -> int:
+    """A short cut for the ASCII letters and digits that come next. Return how many there were."""
+    source, target = data[at:], out[length:]
+    for index in range(len(source)):
+        byte = source[index]
+        if byte >= 0x80 or kind_of(table[byte]) > Kind.UNCASED:
+            return index
+        target[index] = byte if keep_case else lower_case_of(table[byte])
+    return len(source)
+
+
+@inline
+def _sentence_after(kind: int, before: int, sentence: int) -> int:
+    """How a sentence stands after a character that is not part of a word."""
+    if kind == Kind.SPACE:
+        return sentence
+    if kind >= Kind.EXCLAMATION or (kind == Kind.PERIOD and before == Kind.SPACE):
+        return _ENDS
+    if kind == Kind.PERIOD:
+        return _MAY_END
+    # A quote or a dash leaves room for more, as in: "Why?" she asked
+    return _GOES_ON if kind == Kind.COMMA else min(sentence, _MAY_END)
+
+
 @kernel
 def _rewrite(data: np.ndarray, table: np.ndarray, rules: _Rules, gap: _Gap, out: np.ndarray) -> tuple[int, int, _Gap]:
     """Write each token after its separator. Return the length, the place of an overlong token or -1, and the gap."""
@@ -130,7 +155,7 @@ def _rewrite(data: np.ndarray, table: np.ndarray, rules: _Rules, gap: _Gap, out:
         if kind == Kind.MARK and before >= Kind.PUNCTUATION:
             kind = Kind.PUNCTUATION.value
         elif code == _HYPHEN and not rules.ascii and _is_dash(data, at - 1):
-            kind = Kind.SPACE.value
+            kind = Kind.DASH.value
 
         if kind <= Kind.MARK:
             if not in_token:
@@ -139,12 +164,15 @@ def _rewrite(data: np.ndarray, table: np.ndarray, rules: _Rules, gap: _Gap, out:
                     length += 1
                 in_token, line_open, line_ends, start, letters = True, True, 0, length, 0
             length = write_character(out, length, _spelling(data, at, table, code, before, rules.keep_case))
-            kept, letters, sentence = length, letters + 1, _GOES_ON
+            copied = _copy_plain(data, at, table, rules.keep_case, out, length)
+            if copied:
+                at, length, kind = at + copied, length + copied, kind_of(table[data[at + copied - 1]])
+            kept, letters, sentence = length, letters + 1 + copied, _GOES_ON
             if kept - start > MAX_TOKEN_BYTES:
                 return 0, at - 1, gap
-        elif kind == Kind.SPACE or (kind == Kind.FULL_STOP and rules.sentences):
+        elif kind <= Kind.DASH or (kind == Kind.FULL_STOP and rules.sentences):
             in_token, length = False, kept
-            sentence = _ENDS if kind == Kind.FULL_STOP else sentence
+            sentence = _sentence_after(kind, before, sentence)
             if code == _LF or (code == _CR and (at == len(data) or data[at] != _LF)):
                 line_ends += 1
                 if rules.keep_lines or (line_open and line_ends > 1):
@@ -152,16 +180,9 @@ def _rewrite(data: np.ndarray, table: np.ndarray, rules: _Rules, gap: _Gap, out:
                     kept = length = length + 1
                     line_open = False
         else:
-            if rules.sentences:
-                if kind == Kind.EXCLAMATION or (kind == Kind.PERIOD and before == Kind.SPACE):
-                    sentence = _ENDS
-                elif kind == Kind.PERIOD and not (in_token and _is_abbreviation(out, start, kept, letters, before)):
-                    sentence = _MAY_END
-                elif kind == Kind.COMMA:
-                    sentence = _GOES_ON
-                else:
-                    sentence = min(sentence, _MAY_END)  # A quote or bracket, as in: "Why?" she asked
-                letters = 0 if kind == Kind.PERIOD else letters
+            if rules.sentences and not (kind == Kind.PERIOD and _is_abbreviation(out, start, kept, letters, before)):
+                sentence = _sentence_after(kind, before, sentence)
+            letters = 0 if kind == Kind.PERIOD else letters
             if in_token:
                 length = write_character(out, length, _APOSTROPHE if code == _CURLY_APOSTROPHE else code)
         before = kind

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import SIDECAR, PathLike, reading
-from hyperwords.formats.text import BLOCK_BYTES, WHITE_SPACE, Block, read_blocks
+from hyperwords.formats.text import WHITE_SPACE, Block, read_blocks
 from hyperwords.progress import progress
 from hyperwords.settings import Runtime
 
@@ -25,11 +25,10 @@ def corpus_files(corpus: PathLike) -> list[PathLike]:
 
 def corpus_blocks(files: Sequence[PathLike], encoding: str, runtime: Runtime, label: str) -> Iterator[Block]:
     """Yield text that is cut at white space and not yet checked. An empty block marks the end of each file."""
-    size = max(2**16, min(BLOCK_BYTES // 4, runtime.memory // (_MEMORY_PER_BYTE * runtime.threads)))
     sized = all(Path(path).is_file() and Path(path).suffix not in _COMPRESSED for path in files)
     with progress(label, sum(Path(path).stat().st_size for path in files) if sized else None, "bytes") as advance:
         for path in files:
-            for block in read_blocks(path, encoding, WHITE_SPACE, size, check=False):
+            for block in read_blocks(path, encoding, WHITE_SPACE, _block_size(runtime), check=False):
                 yield block
                 advance(len(block.data))
             yield Block(b"", path, 1)
@@ -39,6 +38,11 @@ def no_words(corpus: PathLike, ascii_only: bool) -> InputError:
     if ascii_only:
         return InputError(corpus, "the corpus is empty, or has no ASCII words; drop --ascii to keep other scripts")
     return InputError(corpus, "the corpus is empty: it has no words; name a file, or a folder of files, that has text")
+
+
+def _block_size(runtime: Runtime) -> int:
+    """Larger blocks than these would fall out of a core's cache."""
+    return max(2**16, min(2**20, runtime.memory // (_MEMORY_PER_BYTE * runtime.threads)))
 
 
 def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:

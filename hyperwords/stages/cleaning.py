@@ -34,7 +34,7 @@ def clean_corpus(
             if draft.suffixes:  # Only a file gets a sidecar.
                 digest.update(text)
         if not has_words:
-            raise no_words(", ".join(map(os.fspath, corpora)), settings.ascii)
+            raise no_words(", ".join(os.fspath(corpus) for corpus in corpora), settings.ascii)
         draft.digest = digest.hexdigest()  # Of the text as cleaned, since a pipe cannot be read again.
 
 

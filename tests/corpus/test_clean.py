@@ -1,0 +1,89 @@
+import sys
+import unicodedata
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hyperwords.corpus import source
+from hyperwords.corpus.characters import compose
+from hyperwords.corpus.clean import map_cleaned
+from hyperwords.corpus.encode import encode
+from hyperwords.settings import Runtime, Settings
+from tests.reference import tokens as reference
+
+PIECES = [*"aZ7éЖȺ字कि\u0301\u030cJ.,!’“$-—\xa0\u2028\u3000\t\r\n", *"    ", "--", "\n\n", "\r\n"]
+TEXTS = st.lists(st.sampled_from(PIECES), max_size=60).map("".join)
+PROSE = st.lists(st.sampled_from([*PIECES, "Mr. ", "ab. ", "。", "Σ", "\u00ad", "😀", "* " * 140]), max_size=40)
+
+
+def cleaned(folder, text, **flags):
+    (folder / "t").write_bytes(text.encode())
+    blocks = source.corpus_blocks([folder / "t"], "utf-8", Runtime(), "cleaning")
+    return "".join(map_cleaned(lambda block: block.data.decode(), blocks, Settings(**flags), 2))
+
+
+@settings(max_examples=400)
+@given(TEXTS, st.booleans(), st.booleans(), st.sampled_from(["keep", "paragraph"]))
+def test_cleaning_agrees_with_the_reference(tmp_path, text, ascii, keep_case, lines):
+    flags = {"ascii": ascii, "keep_case": keep_case, "lines": lines}
+    assert cleaned(tmp_path, text, **flags) == reference.clean(text, **flags)
+
+
+@settings(max_examples=150)
+@given(PROSE, st.integers(1, 400), st.booleans(), st.sampled_from(["keep", "paragraph", "sentence"]))
+def test_cuts_do_not_matter_and_encoding_cleans_the_same(tmp_path, monkeypatch, pieces, size, ascii, lines):
+    text = "".join(["a", *pieces])
+    whole = cleaned(tmp_path, text, ascii=ascii, lines=lines)
+    with monkeypatch.context() as patch:
+        patch.setattr(source, "_block_size", lambda runtime: size if size > 300 else 1 + size % 7)
+        assert cleaned(tmp_path, text, ascii=ascii, lines=lines) == whole
+        corpus = encode(tmp_path / "t", Settings(ascii=ascii, lines=lines), Runtime(), clean=True)
+    assert reference.decoded(corpus) == reference.lines_of(whole)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("“Don’t,” she said (twice).", "don't she said twice"),
+        ("well-known--or not—1914–18 -x-", "well-known or not 1914 18 x"),
+        ("_so_ $3.50, ©2020 and/or €5", "so 3.50 2020 and/or 5"),
+        ("«Ёлки-палки», МИР!", "ёлки-палки мир"),
+        ("नमस्ते, हिंदी में।", "नमस्ते हिंदी में"),
+        ("「你好」\u3000世界。", "你好 世界"),
+        ("ΟΔΥΣΣΕΥΣ, Σ ΚΌΣΜΟΣ İZMİR", "οδυσσευς σ κόσμος izmir"),
+        ("Cafe\u0301 J\u030c \u1112\u1161\u11ab", "caf\xe9 \u01f0 \ud55c"),
+        ("a\xa0b\x85c\u2028d\u200be", "a b c d e"),
+        ("co\xadoper\ufeffate \u200fمی\u200cروم\u200c", "cooperate می\u200cروم"),
+        ("👍🏽, ❤️! (👨‍👩‍👧)", "👍🏽 ❤️ 👨‍👩‍👧"),
+    ],
+)
+def test_examples(tmp_path, text, expected):
+    assert cleaned(tmp_path, text) == expected + "\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("One\ntwo. Three! four? Five", "one two|three|four|five"),
+        ("Title\n\nText", "title|text"),
+        ("Mr. J. Doe of the U.S. Army. So", "mr j doe of the u.s army|so"),
+        ("It is approx. five. It is 3.5. So", "it is approx five|it is 3.5|so"),
+        ('"Why?" she said. "Go." He went', "why she said|go|he went"),
+        ("Acme Inc., London", "acme inc london"),
+        ("already split . and lower", "already split|and lower"),
+        ("Привет! — сказал он. Да", "привет сказал он|да"),
+        ("你 好。世界！यह है। वह", "你 好|世界|यह है|वह"),
+    ],
+)
+def test_sentences(tmp_path, text, expected):
+    assert cleaned(tmp_path, text, lines="sentence") == expected.replace("|", "\n") + "\n"
+
+
+def test_every_decomposition_composes_as_in_python():
+    characters = [each for each in map(chr, range(sys.maxunicode + 1)) if unicodedata.decomposition(each)]
+    forms = [*characters, *(unicodedata.normalize("NFD", each) for each in [*characters, "한", "하"])]
+    forms += ["x\u0305\u0316", "하\u11ab"]  # Marks out of order; a syllable that takes a final
+    compose(" ".join(forms).encode())  # A character that is new goes to Python anyway.
+    for form in forms:
+        assert compose(form.encode()).decode() == unicodedata.normalize("NFC", form), ascii(form)
