@@ -23,7 +23,7 @@ class Section(NamedTuple):
     total: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class AnalogyResult(Result):
     """`predicted` and `right` are by rule: add, and mul where the scores are cosines."""
 

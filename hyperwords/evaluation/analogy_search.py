@@ -18,10 +18,10 @@ from hyperwords.settings import Runtime
 
 RULES = ("add", "mul")
 
-_TILE = 512
+_TILE = 256
 _SMALLEST_TILE = 16
-_PASSES_IN_A_PIECE = 2**18  # Of one question over one tile. A piece is what a thread does between two merges.
-_MOST_TILES_IN_A_PIECE = 8
+_PASSES_IN_A_PIECE = 2**19  # Of one question over one tile. A piece is what a thread does between two merges.
+_MOST_TILES_IN_A_PIECE = 16
 
 
 def best_candidates(

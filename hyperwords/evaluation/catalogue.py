@@ -105,9 +105,9 @@ def fetch(entries: Iterable[Entry], folder: PathLike, wheels: PathLike | None = 
     if not missing:
         return
     Path(folder).mkdir(parents=True, exist_ok=True)
+    archives = {wheel: open_wheel(wheel, wheels) for wheel in dict.fromkeys(entry.wheel for entry in missing)}
     # They get no sidecars, so that `ws/*` names test sets and nothing else.
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as drafts:
-        archives = {wheel: open_wheel(wheel, wheels) for wheel in dict.fromkeys(entry.wheel for entry in missing)}
         for entry in missing:
             draft = Path(drafts, entry.name)
             draft.write_bytes(archives[entry.wheel].read(entry.member))

@@ -13,7 +13,7 @@ from hyperwords.settings import LOADING, Settings
 _SIGNATURE_VERSION = 1  # Raise it when the same settings come to give another score.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Result:
     """Each mask has one entry for each item of the task, in the task's order."""
 

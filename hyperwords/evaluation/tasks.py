@@ -18,10 +18,10 @@ from hyperwords.settings import Settings
 Lookup = Callable[[Sequence[str]], np.ndarray]  # The row of each word, or -1.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Task:
     name: str
-    _digests: dict[bool, str] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _digests: dict[bool, str] = field(default_factory=dict, init=False, repr=False)
 
     def covered(self, lookup: Lookup) -> np.ndarray:
         """The mask of the items whose words `lookup` finds."""
@@ -43,7 +43,7 @@ class Task:
         raise NotImplementedError
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SimilarityTask(Task):
     pairs: list[tuple[str, str]]
     gold: np.ndarray
@@ -58,7 +58,7 @@ class SimilarityTask(Task):
         return (f"{x}\t{y}\t{gold:.12g}" for (x, y), gold in zip(self.pairs, self.gold.tolist(), strict=True))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class AnalogyTask(Task):
     questions: Analogies
 

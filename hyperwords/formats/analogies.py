@@ -24,7 +24,7 @@ MAX_QUESTIONS = 5_000_000
 _HEADER = re.compile(r"(word|w) ?_?1 (word|w) ?_?2( .*)?|a (b c d|a\W b b\W)", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Analogies:
     """Questions as numbers, so that a representation looks each word up once."""
 
@@ -71,7 +71,7 @@ def _files(folder: PathLike) -> list[Path]:
 
 
 def _questions(path: PathLike, encoding: str, room: int) -> Iterator[_Question]:
-    sections = _sections(_below_title(read_table(path, encoding, lambda fields: len(fields) in (2, 4))))
+    sections = _sections(_below_title(read_table(path, encoding, lambda fields: len(fields) in (2, 4)).rows))
     widths = Counter(len(row.fields) for _, rows in sections for row in rows)
     width = 2 if widths[2] > widths[4] else 4
     if sum(len(rows) if width == 4 else len(rows) * (len(rows) - 1) for _, rows in sections) > room:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from bisect import bisect_left
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -21,8 +22,13 @@ class Row(NamedTuple):
     fields: list[str]
 
 
-def read_table(path: PathLike, encoding: str, fits: Callable[[list[str]], bool]) -> list[Row]:
-    """The rows that are neither empty nor `#` comments, without the empty columns on either side.
+class Table(NamedTuple):
+    rows: list[Row]
+    columns: list[int]  # The file's own number, from 1, for each column that was kept.
+
+
+def read_table(path: PathLike, encoding: str, fits: Callable[[list[str]], bool]) -> Table:
+    """The rows that are neither empty nor `#` comments, without the columns that are empty throughout.
 
     The separator is the one under which the most rows have filled fields that `fits` accepts.
     """
@@ -39,9 +45,10 @@ def read_table(path: PathLike, encoding: str, fits: Callable[[list[str]], bool])
 
     separators = [separator for separator in _SEPARATORS if separator in text or separator == " "]
     table = max(([_split(line, separator) for line in lines.values()] for separator in separators), key=fitting)
-    while table and all(len(fields) > 1 and not fields[0] for fields in table):
-        table = [fields[1:] for fields in table]
-    return [Row(number, fields) for number, fields in zip(lines, table, strict=True)]
+    filled = sorted({at for fields in table for at, field in enumerate(fields) if field})
+    if filled and filled[-1] >= len(filled):
+        table = [[fields[at] for at in filled[: bisect_left(filled, len(fields))]] or [""] for fields in table]
+    return Table(list(map(Row, lines, table)), [at + 1 for at in filled])
 
 
 def _split(line: str, separator: str) -> list[str]:

@@ -12,7 +12,8 @@ from hyperwords.formats.table import Row, read_table
 from hyperwords.progress import log
 
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
-_SPOILT_NUMBER = re.compile(r"\W*(\d.*|n/?a|nan|inf|null)?", re.IGNORECASE)  # What no header calls its scores.
+# What no header calls its scores: a first row that holds one of these is a row at fault.
+_SPOILT_NUMBER = re.compile(r"|[-+.?]|[-+]?(\d.*|n/?a|nan|inf|null)|#[A-Z].*|.* \d+[.,]\d+", re.IGNORECASE)
 
 
 class ScoredPairs(NamedTuple):
@@ -22,21 +23,25 @@ class ScoredPairs(NamedTuple):
 
 def read_scored_pairs(path: PathLike, encoding: str = "utf-8", column: int | None = None) -> ScoredPairs:
     """A word similarity set. The scores are in `column`, counted from 1, or else in the first column of numbers."""
-    rows = read_table(path, encoding, _has_pair_and_more)
+    rows, columns = read_table(path, encoding, _has_pair_and_more)
     first = _first_numeric_column(rows)
     if first is None:
         problem = "no column of scores after the words" if rows else "there are no pairs"
         raise InputError(path, f"{problem}; expected `word word score` rows", rows[0].line if rows else None)
     rows = _below_header(path, rows, first)
-    if first > 2 and all(_NUMBER.fullmatch(row.fields[0]) for row in rows):
+    leading = [row.fields[0] for row in rows]
+    if all(map(_NUMBER.fullmatch, leading)) and (first > 2 or not all(map(str.isdigit, leading))):  # Not numerals.
         raise InputError(path, "the first column holds numbers; put the two words first", rows[0].line)
-    gold = _scores(path, rows, first if column is None else column - 1)
+    column = column or columns[first]
+    if column not in columns[2:]:
+        raise InputError(path, f"column {column} holds no scores; the first that does is --column {columns[first]}")
+    gold = _scores(path, rows, columns.index(column), column)
     return ScoredPairs([_pair(path, row) for row in rows], gold)
 
 
 def read_word_pairs(path: PathLike, encoding: str = "utf-8") -> list[tuple[str, str]]:
     """The pairs of a plain list, or of a word similarity set."""
-    rows = read_table(path, encoding, _has_pair)
+    rows = read_table(path, encoding, _has_pair).rows
     if not rows:
         raise InputError(path, "there are no pairs; expected `word word` rows")
     first = _first_numeric_column(rows)
@@ -50,6 +55,7 @@ def _has_pair_and_more(fields: list[str]) -> bool:
 
 
 def _has_pair(fields: list[str]) -> bool:
+    """`word word<tab>score` is not a pair of a phrase and a number."""
     return len(fields) > 2 or (len(fields) == 2 and not (" " in fields[0] and _NUMBER.fullmatch(fields[1])))
 
 
@@ -83,14 +89,14 @@ def _pair(path: PathLike, row: Row) -> tuple[str, str]:
     return row.fields[0], row.fields[1]
 
 
-def _scores(path: PathLike, rows: list[Row], column: int) -> np.ndarray:
+def _scores(path: PathLike, rows: list[Row], place: int, column: int) -> np.ndarray:
     scores, marks = [], set()
     for row in rows:
-        text = _cell(row, column)
+        text = _cell(row, place)
         score = float(text.replace(",", ".").replace("−", "-")) if _NUMBER.fullmatch(text) else math.nan
         if not math.isfinite(score):
             found = repr(text[:40]) if text else "nothing"
-            problem = f"expected a score in column {column + 1}, found {found}; mend the row, or give another --column"
+            problem = f"expected a score in column {column}, found {found}; mend the row, or give another --column"
             raise InputError(path, problem, row.line)
         marks.update(mark for mark in ".," if mark in text)
         if len(marks) > 1:

@@ -1,0 +1,91 @@
+import random
+
+import pytest
+
+from hyperwords.errors import InputError
+from hyperwords.formats.analogies import read_analogies
+
+GOOGLE = ": capitals\nAthens Greece Oslo Norway\nOslo Norway Köln km/h\n: the family\nboy girl king queen\n"
+QUESTIONS = [
+    ("capitals", "Athens", "Greece", "Oslo", ("Norway",)),
+    ("capitals", "Oslo", "Norway", "Köln", ("km/h",)),
+    ("the family", "boy", "girl", "king", ("queen",)),
+]
+BATS = "cat\tfeline/animal/\noak\ttree"
+
+
+def questions(path):
+    read = read_analogies(path)
+    return [
+        (read.section_names[section], *(read.words[word] for word in given), read.answer_lists[answers])
+        for section, given, answers in zip(read.sections, read.given, read.answers, strict=True)
+    ]
+
+
+def separated(separator):
+    return "".join(line if ":" in line else line.replace(" ", separator) for line in GOOGLE.splitlines(keepends=True))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        GOOGLE,
+        "\ufeff" + separated("\t").replace("\n", "\r\n\r\n"),
+        "# A comment of five words\n" + separated("  "),
+        "My own questions\n" + GOOGLE.replace(": c", ":c"),
+        "A title,,,\nword1,word2,word3,target\n" + separated(",").replace("boy", '"boy"'),
+        "a;a*;b;b*\n" + separated(";").replace("capitals", "capitals;;;"),
+    ],
+)
+def test_every_way_of_saving_reads_the_same(tmp_path, text):
+    (tmp_path / "set").write_bytes(text.encode())
+    assert questions(tmp_path / "set") == QUESTIONS
+
+
+def test_bats_asks_each_pair_with_every_other(tmp_path):
+    (tmp_path / "L01.txt").write_text(BATS)
+    assert questions(tmp_path / "L01.txt") == [
+        ("", "cat", "feline", "oak", ("tree",)),
+        ("", "oak", "tree", "cat", ("feline", "animal")),
+    ]
+
+
+def test_a_folder_has_a_section_for_each_file(tmp_path):
+    (tmp_path / "4_Lexical").mkdir()
+    for name in ("4_Lexical/L02 [b].txt", "4_Lexical/L01 [a].txt"):
+        (tmp_path / name).write_text(BATS)
+    for name in ("README.txt", "metadata.json", "4_Lexical/._L01.txt"):
+        (tmp_path / name).write_text("not a set")
+    assert [question[0] for question in questions(tmp_path)] == ["L01 [a]", "L01 [a]", "L02 [b]", "L02 [b]"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "there are no questions"),
+        (": heading\n", "there are no questions"),
+        ("cat\tanimal\n", "there are no questions"),
+        (GOOGLE + "cut short", "line 6: expected four words"),
+        ("tiger cat 7.35\n", "line 1: expected four words"),
+        (BATS + "\nelm\t/\n", "line 3: expected a word and its answers"),
+        ("a\tb\n" * 3000, "more than 5,000,000 questions"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_fault_names_its_line(tmp_path, text, message):
+    (tmp_path / "set").write_bytes(text.encode())
+    with pytest.raises(InputError, match=message):
+        read_analogies(tmp_path / "set")
+
+
+def test_mutations_give_a_result_or_a_clear_error(tmp_path):
+    draw, refused = random.Random(1), 0
+    for text in [GOOGLE, separated(","), BATS] * 150:
+        at = draw.randrange(len(text))
+        mutated = text[:at] + "".join(draw.choices('\t\n\v ,;"#:/x\0', k=2)) + text[at + draw.randint(0, 6) :]
+        (tmp_path / "set").write_bytes(mutated.encode())
+        try:
+            assert all(all(question[1:]) for question in questions(tmp_path / "set"))
+        except InputError:
+            refused += 1
+    assert 0 < refused < 450
