@@ -14,7 +14,7 @@ from hyperwords.formats.artefact import PathLike
 from hyperwords.formats.interning import TablePool
 from hyperwords.formats.text import Block
 from hyperwords.formats.tokens import check_text, split
-from hyperwords.native.threads import ordered_map
+from hyperwords.native.threads import interruptible, ordered_map
 from hyperwords.settings import Runtime, Settings
 
 
@@ -37,7 +37,7 @@ def encode(corpus: PathLike, settings: Settings, runtime: Runtime, clean: bool =
         line_ended |= piece.ends_line
     if not stretches:
         raise no_words(corpus, clean and settings.ascii)
-    words, counts, translations = tables.merge()
+    words, counts, translations = interruptible(tables.merge)
     translated = [(span, translations[table]) for span, table in stretches]
     return ranked_corpus(os.fspath(corpus), words, counts, ids, translated, runtime)
 
