@@ -42,7 +42,9 @@ def best_candidates(
 
     candidates = np.flatnonzero(word_of >= 0)
     tile = int(np.clip(runtime.memory // (8 * len(words) * runtime.threads), _SMALLEST_TILE, _TILE))
-    piece = tile * int(np.clip(_PASSES_IN_A_PIECE // len(given), 1, _MOST_TILES_IN_A_PIECE))
+    tiles = min(_PASSES_IN_A_PIECE // len(given), len(candidates) // (4 * runtime.threads * tile))
+    # The rows of a sparse matrix differ so much in length that only small pieces keep all threads busy.
+    piece = tile * int(np.clip(tiles, 1, _MOST_TILES_IN_A_PIECE if representation.is_dense else 1))
     best = np.full((len(given), len(RULES)), -np.inf, np.float32)
     found = np.full(best.shape, -1)
 

@@ -83,7 +83,7 @@ def locate(task: PathLike, kind: str) -> PathLike:
     name, entry = os.fspath(task), CATALOGUE.get(os.fspath(task))
     if name == "-" or Path(name).is_file() or (entry is None and Path(name).exists()):
         return task
-    for folder in filter(None, (os.environ.get("HYPERWORDS_TESTSETS"), "testsets", cache_folder())):
+    for folder in filter(None, (os.environ.get("HYPERWORDS_TESTSETS"), "testsets", str(cache_folder()))):
         for place in (Path(folder, kind, f"{name}.txt"), Path(folder, f"{name}.txt")):
             if place.is_file():
                 return place

@@ -34,7 +34,7 @@ def evaluate_similarity(
     """Score a representation. The mask `items` takes the place of --oov: those count, covered or not."""
     settings = settings or Settings()
     rows = task.rows(lambda words: representation.lookup(words, settings.exact_case))
-    covered = np.asarray((rows >= 0).all(axis=1))
+    covered = rows.min(axis=1) >= 0
     predicted = np.zeros(len(rows))
     predicted[covered] = representation.pair_scores(rows[covered, 0], rows[covered, 1])
     signed = signature(task.digest(settings.exact_case), settings, (), items)

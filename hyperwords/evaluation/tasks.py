@@ -52,7 +52,7 @@ class SimilarityTask(Task):
         return lookup([word for pair in self.pairs for word in pair]).reshape(-1, 2)
 
     def covered(self, lookup: Lookup) -> np.ndarray:
-        return (self.rows(lookup) >= 0).all(axis=1)
+        return self.rows(lookup).min(axis=1) >= 0
 
     def _items(self) -> Iterable[str]:
         return (f"{x}\t{y}\t{gold:.12g}" for (x, y), gold in zip(self.pairs, self.gold.tolist(), strict=True))

@@ -90,7 +90,8 @@ def _pair(path: PathLike, row: Row) -> tuple[str, str]:
 
 
 def _scores(path: PathLike, rows: list[Row], place: int, column: int) -> np.ndarray:
-    scores, marks = [], set()
+    scores: list[float] = []
+    marks: set[str] = set()
     for row in rows:
         text = _cell(row, place)
         score = float(text.replace(",", ".").replace("−", "-")) if _NUMBER.fullmatch(text) else math.nan
