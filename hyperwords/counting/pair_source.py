@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hyperwords.counting.tally import RowIndex, Tally, add, drain, index_rows
+from hyperwords.counting.tally import RowIndex, Tally, add, drain, entry, index_rows
 from hyperwords.formats.matrix import Rows
 from hyperwords.formats.pairs import EncodedPairs
 from hyperwords.native.jit import kernel
@@ -21,7 +21,7 @@ class PairSource:
     def __init__(self, pairs: EncodedPairs) -> None:
         self._pairs, self._weighted = pairs, pairs.read_units(0, 0)[2] is not None
         self.rows, self.columns, self.decimals = pairs.rows, pairs.columns, pairs.decimals
-        self.item_bytes = 20 if self._weighted else 12
+        self.item_bytes = 24 if self._weighted else 16
 
     def __len__(self) -> int:
         return len(self._pairs)
@@ -39,29 +39,26 @@ class PairSource:
             return piece
 
         pieces = list(ordered_map(fill, range(0, size, _PIECE), threads))
-        index = index_rows(arrays[0], pieces, np.arange(rows, dtype=np.uint32), rows, threads)
-        return _Listed(index, arrays[1], arrays[2], np.diff(index.starts))
+        index = index_rows(arrays[0], arrays[1], pieces, np.arange(rows, dtype=np.uint32), rows, threads)
+        return _Listed(index, arrays[2], np.diff(index.starts))
 
 
 class _Listed(NamedTuple):
-    occurrences: RowIndex
-    contexts: np.ndarray
+    occurrences: RowIndex  # Tagged with their contexts.
     units: np.ndarray  # Empty where every pair counts 1.
     sizes: np.ndarray
 
     def add_up(self, rows: range, tally: Tally, out: Rows) -> None:
-        _add_pairs(self.occurrences, self.contexts, self.units, rows.stop, tally, out)
+        _add_pairs(self.occurrences, self.units, rows.stop, tally, out)
 
 
 @kernel
-def _add_pairs(index: RowIndex, contexts: np.ndarray, units: np.ndarray, stop: int, tally: Tally, out: Rows) -> None:
+def _add_pairs(index: RowIndex, units: np.ndarray, stop: int, tally: Tally, out: Rows) -> None:
     for row in range(out.start, stop):
         used = np.int64(0)
         for occurrence in range(index.starts[row], index.starts[row + 1]):
-            soon = index.positions[min(occurrence + _AHEAD, len(index.positions) - 1)]
-            prefetch(contexts, soon)
             if len(units):
-                prefetch(units, soon)
-            at = index.positions[occurrence]
-            used = add(tally, used, contexts[at], units[at] if len(units) else 1)
+                prefetch(units, entry(index, occurrence + _AHEAD)[0])
+            at, context = entry(index, occurrence)
+            used = add(tally, used, context, units[at] if len(units) else 1)
         drain(tally, used, out, row)

@@ -8,7 +8,10 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from hyperwords.formats.matrix import Rows
 from hyperwords.native.jit import inline, kernel
+from hyperwords.native.simd import prefetch
 from hyperwords.native.threads import ordered_map
+
+_AHEAD = 32
 
 
 class Tally(NamedTuple):
@@ -70,41 +73,60 @@ def drain(tally: Tally, used: int, out: Rows, row: int) -> None:
 
 
 class RowIndex(NamedTuple):
-    """Where each row occurs: row `r` at `positions[starts[r] : starts[r + 1]]`."""
+    """Where each row occurs: row `r` has `entries[starts[r] : starts[r + 1]]`."""
 
     starts: np.ndarray  # int64
-    positions: np.ndarray  # uint32
+    entries: np.ndarray  # uint64: a position, and above it that position's tag
 
 
-def index_rows(keys: np.ndarray, pieces: Sequence[range], row_of: np.ndarray, rows: int, threads: int) -> RowIndex:
-    """A counting sort of the positions in `pieces` by `row_of[keys[position]]`, which is `rows` for those of no row."""
+def index_rows(
+    keys: np.ndarray, tags: np.ndarray, pieces: Sequence[range], row_of: np.ndarray, rows: int, threads: int
+) -> RowIndex:
+    """A counting sort of the positions in `pieces` by `row_of[keys[position]]`, which is `rows` for those of no row.
+
+    Each takes its int32 tag along, since fetching it later would miss the cache.
+    """
     shares = min(threads, len(pieces))
     cursors = np.zeros((shares, rows + 1), np.uint32)
 
-    def visit(positions: np.ndarray) -> None:
+    def visit(entries: np.ndarray) -> None:
         def visit_share(share: int) -> None:
             for piece in pieces[len(pieces) * share // shares : len(pieces) * (share + 1) // shares]:
-                _place(keys, piece.start, piece.stop, row_of, cursors[share], positions)
+                _place(keys, tags, piece.start, piece.stop, row_of, cursors[share], entries)
 
         list(ordered_map(visit_share, range(shares), threads))
 
-    visit(np.empty(0, np.uint32))
+    visit(np.empty(0, np.uint64))
     starts = np.concatenate([[0], cursors.sum(axis=0, dtype=np.int64).cumsum()])
     next_free = starts[:-1].astype(np.uint32)
     for share in range(shares):
         cursors[share], next_free = next_free, next_free + cursors[share]
-    positions = np.empty(starts[-1], np.uint32)
-    visit(positions)
-    return RowIndex(starts[:-1], positions)
+    entries = np.empty(starts[-1], np.uint64)
+    visit(entries)
+    return RowIndex(starts[:-1], entries)
+
+
+@inline
+def entry(index: RowIndex, number: int) -> tuple[int, int]:
+    """A position and its tag. A number past the end gives the last, for those who look ahead."""
+    both = np.int64(index.entries[np.uint64(min(number, len(index.entries) - 1))])
+    return both & 0xFFFFFFFF, both >> 32
 
 
 @kernel
 def _place(
-    keys: np.ndarray, start: int, stop: int, row_of: np.ndarray, cursors: np.ndarray, positions: np.ndarray
+    keys: np.ndarray,
+    tags: np.ndarray,
+    start: int,
+    stop: int,
+    row_of: np.ndarray,
+    cursors: np.ndarray,
+    entries: np.ndarray,
 ) -> None:
-    """With no room for positions, this only counts them."""
+    """With no room for entries, this only counts them."""
     for position in range(start, stop):
         row = row_of[keys[position]]
-        if len(positions):
-            positions[cursors[row]] = position
+        if len(entries):
+            prefetch(entries, cursors[row_of[keys[min(position + _AHEAD, stop - 1)]]])
+            entries[cursors[row]] = np.int64(tags[position]) << 32 | position
         cursors[row] += 1

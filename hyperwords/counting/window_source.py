@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hyperwords.corpus.windows import GAP, Passage, Windows
-from hyperwords.counting.tally import RowIndex, Tally, add, drain, index_rows
+from hyperwords.counting.tally import RowIndex, Tally, add, drain, entry, index_rows
 from hyperwords.formats.decimals import fit_decimals, to_units
 from hyperwords.formats.matrix import Rows
 from hyperwords.formats.ranking import rank
@@ -18,7 +18,7 @@ from hyperwords.progress import progress
 SPAN_TOKENS = 2**17
 _DECIMALS = 9
 _SMALLEST_DIGITS = 6  # The significant digits of the smallest weight, where that takes more decimals.
-_AHEAD = 12
+_AHEAD = 16
 
 
 class _Rule(NamedTuple):
@@ -46,7 +46,7 @@ def weight_decimals(windows: Windows) -> int:
 
 
 class WindowSource:
-    item_name, item_bytes = "tokens", 12
+    item_name, item_bytes = "tokens", 16
 
     def __init__(self, windows: Windows, threads: int) -> None:
         self._windows, self.decimals = windows, weight_decimals(windows)
@@ -68,27 +68,32 @@ class WindowSource:
         """Lay the passages of `span` in one array, each in a berth of its own, so that threads need not wait."""
         win, starts = self._windows.settings.win, range(0, len(span), SPAN_TOKENS)
         size = len(span) + 2 * win * len(starts)
-        text = Passage(np.empty(size, np.int32), np.empty(size, np.int16), np.empty(size, np.int16), 0, size)
+        words, reaches = np.empty(size, np.int32), np.empty(size, np.int32)
 
         def lay(start: int) -> range:
             passage = self._windows.passage(span[start : start + SPAN_TOKENS])
             low, high = max(passage.first - win, 0), min(passage.last + win, len(passage.words))
             shift = start + 2 * win * starts.index(start) - low
-            for whole, part in zip(text[:3], passage[:3], strict=True):
-                whole[low + shift : high + shift] = part[low:high]
+            words[low + shift : high + shift] = passage.words[low:high]
+            reaches[low + shift : high + shift] = (
+                passage.left[low:high].astype(np.int32) << 16 | passage.right[low:high]
+            )
             return range(passage.first + shift, passage.last + shift)
 
         pieces = list(ordered_map(lay, starts, threads))
         rows, columns = len(self.rows.tokens), len(self.columns.tokens)
         row_of = np.append(self.rows.places, np.uint32(rows))  # GAP is -1, the last.
         column_of = np.concatenate([np.full(self._rule.slots, columns, np.uint32), self.columns.places])
-        index = index_rows(text.words, pieces, row_of, rows, threads)
-        return _Text(text, index, self._rule, column_of, np.diff(index.starts) * len(self._windows.offsets))
+        index = index_rows(words, reaches, pieces, row_of, rows, threads)
+        return _Text(words, index, self._rule, column_of, np.diff(index.starts) * len(self._windows.offsets))
 
     def _survey(self, threads: int) -> tuple[int, np.ndarray, np.ndarray]:
         """The number of pairs, and the total of each word and of each context."""
         windows, words, slots = self._windows, len(self._windows.words), self._rule.slots
-        own_totals, totals = per_thread(lambda: (np.zeros(words, np.int64), np.zeros((words + 1) * slots, np.int64)))
+        settings = windows.settings
+        symmetric = settings.side == "both" and not (settings.dyn or settings.pos or settings.sub_weight)
+        contexts = 0 if symmetric else (words + 1) * slots
+        own_totals, totals = per_thread(lambda: (np.zeros(words, np.int64), np.zeros(contexts, np.int64)))
 
         def survey(span: range) -> tuple[int, int]:
             return len(span), _add_totals(windows.passage(span), self._rule, *own_totals())
@@ -99,18 +104,18 @@ class WindowSource:
                 pairs += found
                 advance(tokens)
         word_units, context_units = (sum(side[1:], side[0]) for side in zip(*totals, strict=True))
-        return pairs, word_units, context_units[slots:]
+        return pairs, word_units, word_units if symmetric else context_units[slots:]
 
 
 class _Text(NamedTuple):
-    text: Passage
-    occurrences: RowIndex
+    words: np.ndarray
+    occurrences: RowIndex  # Tagged with how far the window reaches: left << 16 | right.
     rule: _Rule
     column_of: np.ndarray
     sizes: np.ndarray
 
     def add_up(self, rows: range, tally: Tally, out: Rows) -> None:
-        _add_windows(self.text, self.occurrences, self.rule, self.column_of, rows.stop, tally, out)
+        _add_windows(self.words, self.occurrences, self.rule, self.column_of, rows.stop, tally, out)
 
 
 def _rule(windows: Windows, decimals: int) -> _Rule:
@@ -128,13 +133,13 @@ def _rule(windows: Windows, decimals: int) -> _Rule:
 
 
 @inline
-def _pair(text: Passage, rule: _Rule, at: int, offset: int) -> tuple[np.uint64, int]:
+def _pair(words: np.ndarray, rule: _Rule, at: int, offset: int) -> tuple[np.uint64, int]:
     """The context and the units of a pair. Contexts are shifted by one word, to give the gaps a bin of their own."""
-    other, place = text.words[np.uint64(at + offset)], np.uint64(offset + rule.reach_left)
+    other, place = words[np.uint64(at + offset)], np.uint64(offset + rule.reach_left)
     context = np.uint64((other - GAP) * rule.slots + rule.slot_by_place[place])
     if len(rule.word_weights) == 0:
         return context, rule.units_by_place[place]
-    weight = rule.weight_by_place[place] * rule.word_weights[text.words[at]] * rule.word_weights[other]
+    weight = rule.weight_by_place[place] * rule.word_weights[words[at]] * rule.word_weights[other]
     return context, max(np.int64(np.rint(weight * rule.scale)), 1) if other != GAP else 1
 
 
@@ -145,8 +150,9 @@ def _add_totals(text: Passage, rule: _Rule, word_units: np.ndarray, context_unit
         total = 0
         for offset in range(-text.left[at], text.right[at] + 1):
             if offset:
-                context, units = _pair(text, rule, at, offset)
-                context_units[context] += units
+                context, units = _pair(text.words, rule, at, offset)
+                if len(context_units):
+                    context_units[context] += units
                 is_pair = np.int64(context) >= rule.slots
                 total += units * is_pair
                 pairs += is_pair
@@ -156,19 +162,17 @@ def _add_totals(text: Passage, rule: _Rule, word_units: np.ndarray, context_unit
 
 @kernel
 def _add_windows(
-    text: Passage, index: RowIndex, rule: _Rule, column_of: np.ndarray, stop: int, tally: Tally, out: Rows
+    words: np.ndarray, index: RowIndex, rule: _Rule, column_of: np.ndarray, stop: int, tally: Tally, out: Rows
 ) -> None:
     for row in range(out.start, stop):
         used = np.int64(0)
         for occurrence in range(index.starts[row], index.starts[row + 1]):
-            soon = np.int64(index.positions[min(occurrence + _AHEAD, len(index.positions) - 1)])
-            prefetch(text.words, soon - rule.reach_left)
-            prefetch(text.words, soon - rule.reach_left + len(rule.units_by_place) - 1)
-            prefetch(text.left, soon)
-            prefetch(text.right, soon)
-            at = np.int64(index.positions[occurrence])
-            for offset in range(-text.left[at], text.right[at] + 1):
+            soon = entry(index, occurrence + _AHEAD)[0] - rule.reach_left
+            prefetch(words, soon)
+            prefetch(words, soon + len(rule.units_by_place) - 1)
+            at, reach = entry(index, occurrence)
+            for offset in range(-(reach >> 16), (reach & 0xFFFF) + 1):
                 if offset:
-                    context, units = _pair(text, rule, at, offset)
+                    context, units = _pair(words, rule, at, offset)
                     used = add(tally, used, column_of[context], units)
         drain(tally, used, out, row)
