@@ -55,8 +55,8 @@ def _has_pair_and_more(fields: list[str]) -> bool:
 
 
 def _has_pair(fields: list[str]) -> bool:
-    """`word word<tab>score` is not a pair of a phrase and a number."""
-    return len(fields) > 2 or (len(fields) == 2 and not (" " in fields[0] and _NUMBER.fullmatch(fields[1])))
+    """Two words and a score, with one tab and one space between them, are not a pair of phrases."""
+    return len(fields) > 2 or (len(fields) == 2 and not re.fullmatch(r"\S+ \S+ -?\d+\.\d+", " ".join(fields)))
 
 
 def _cell(row: Row, column: int) -> str:

@@ -18,6 +18,7 @@ SAME = {
     "spaces": CLEAN.replace("\t", "   "),
     "space then tab": "tiger cat\t7.35\ncafé книга\t10\n李白 1999\t-0.5\n",
     "mixed separators": CLEAN.replace("\t", " ", 1),
+    "tab then space": CLEAN.replace("\t-", " -"),
     "windows": "\ufeff" + CLEAN.replace("\n", "\r\n").rstrip(),
     "old mac": CLEAN.replace("\n", "\r"),
     "comments": "# A set, of 3\n# Word 1\tWord 2\tScore\n" + CLEAN + "#old\tnew\t1\n",
