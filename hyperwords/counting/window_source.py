@@ -27,9 +27,9 @@ class _Rule(NamedTuple):
     reach_left: int
     slots: int  # Contexts for each word: 1, unless they are positional.
     slot_by_place: np.ndarray
-    units_by_place: np.ndarray
+    units_by_place: np.ndarray  # Empty where the words have weights too.
     weight_by_place: np.ndarray
-    word_weights: np.ndarray  # Empty where the place alone gives the units.
+    word_weights: np.ndarray
     scale: float
 
 
@@ -125,9 +125,9 @@ def _rule(windows: Windows, decimals: int) -> _Rule:
         windows.reach_left,
         len(windows.offsets) if settings.pos else 1,
         windows.slots(offsets) * settings.pos,
-        to_units(weights, decimals),
+        np.empty(0, np.int64) if settings.sub_weight else to_units(weights, decimals),
         weights,
-        windows.word_weights if settings.sub_weight else np.empty(0),
+        windows.word_weights,
         10.0**decimals,
     )
 
@@ -137,7 +137,7 @@ def _pair(words: np.ndarray, rule: _Rule, at: int, offset: int) -> tuple[np.uint
     """The context and the units of a pair. Contexts are shifted by one word, to give the gaps a bin of their own."""
     other, place = words[np.uint64(at + offset)], np.uint64(offset + rule.reach_left)
     context = np.uint64((other - GAP) * rule.slots + rule.slot_by_place[place])
-    if len(rule.word_weights) == 0:
+    if len(rule.units_by_place):
         return context, rule.units_by_place[place]
     weight = rule.weight_by_place[place] * rule.word_weights[words[at]] * rule.word_weights[other]
     return context, max(np.int64(np.rint(weight * rule.scale)), 1) if other != GAP else 1
@@ -169,7 +169,7 @@ def _add_windows(
         for occurrence in range(index.starts[row], index.starts[row + 1]):
             soon = entry(index, occurrence + _AHEAD)[0] - rule.reach_left
             prefetch(words, soon)
-            prefetch(words, soon + len(rule.units_by_place) - 1)
+            prefetch(words, soon + len(rule.slot_by_place) - 1)
             at, reach = entry(index, occurrence)
             for offset in range(-(reach >> 16), (reach & 0xFFFF) + 1):
                 if offset:

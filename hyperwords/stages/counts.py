@@ -15,8 +15,8 @@ from hyperwords.counting.counts import Counts, is_binary, load_counts
 from hyperwords.counting.engine import Source, count, count_numbers, count_part
 from hyperwords.counting.pair_source import PairSource
 from hyperwords.counting.window_source import WindowSource
-from hyperwords.errors import UsageError
-from hyperwords.formats.artefact import Draft, Origin, PathLike, writing, writing_stream
+from hyperwords.errors import InputError, UsageError
+from hyperwords.formats.artefact import Draft, Origin, PathLike, reading, writing, writing_stream
 from hyperwords.formats.matrix import Rows, write_matrix
 from hyperwords.formats.pair_lines import COUNTS, PAIRS, LineFormat
 from hyperwords.formats.pairs import EncodedPairs, encode_pairs
@@ -37,6 +37,7 @@ def corpus2counts(
         windows = Windows(as_encoded(corpus, settings, runtime), settings)
         source = WindowSource(windows, runtime.threads)
         output.draft.digest = windows.corpus.digest
+        _check_parts(parts, source, output.draft)
         _write_counts(output, source, runtime, parts)
         if output.is_artefact:
             frequencies = windows.counts[np.argsort(source.rows.places)[: len(source.rows.tokens)]]
@@ -54,10 +55,13 @@ def corpus2part(
 ) -> None:
     """Count one of several parts of a corpus, numbered from 0, so that machines can share one counting."""
     runtime = runtime or Runtime()
+    if not 0 <= part < parts:
+        raise UsageError(f"there is no part {part} of {parts}; number them from 0")
     with writing(out, _origin("corpus2part", "part of counts", corpus, settings)) as draft:
         windows = Windows(as_encoded(corpus, settings, runtime), settings)
-        draft.digest = windows.corpus.digest
-        count_part(WindowSource(windows, runtime.threads), part, parts, draft.path(), runtime)
+        source = WindowSource(windows, runtime.threads)
+        draft.digest, draft.notes = windows.corpus.digest, {"part": [part, parts], "shape": _shape(source)}
+        count_part(source, part, parts, draft.path(), runtime)
 
 
 def pairs2counts(
@@ -104,6 +108,22 @@ class _Output(NamedTuple):
 def _origin(stage: str, kind: str, corpus: PathLike | EncodedCorpus, settings: Settings) -> Origin:
     lists = [path for path in (settings.vocab, settings.stop) if path]
     return Origin(stage, kind, settings.values((*WINDOW, "encoding")), [*input_paths(corpus), *lists])
+
+
+def _shape(source: Source) -> list[int]:
+    return [len(source.rows.tokens), len(source.columns.tokens)]
+
+
+def _check_parts(parts: Sequence[PathLike], source: Source, draft: Draft) -> None:
+    expected = {"inputs_sha256": draft.digest, "settings": draft.origin.settings, "shape": _shape(source)}
+    missing = [[number, len(parts)] for number in range(len(parts))]
+    for path in parts:
+        with reading(path) as sidecar:
+            if any(sidecar.get(key) != value for key, value in expected.items()):
+                raise InputError(path, "this part was not counted from this corpus with these settings; count it again")
+            if sidecar.get("part") not in missing:
+                raise InputError(path, "a part is missing or repeated; name each part once")
+            missing.remove(sidecar["part"])
 
 
 @contextmanager
