@@ -6,7 +6,7 @@ The text formats are lines of `word v1 v2 ...`. All but GloVe's start with a hea
 import codecs
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, islice, takewhile
 from statistics import mode
@@ -30,6 +30,7 @@ _HEADER = re.compile(rb"\s*+(\d{1,30})[ \t]+(\d{1,30})[ \t]*(\r\n?|\n|\Z)")
 _ROW = re.compile(rb"\S[^\r\n]*")
 # Looser than the parser, so that a NaN or a decimal comma gets its own message.
 _NUMERIC = re.compile(rb"[-+]?([.,]?\d[\d.,]*+(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE)
+_DECIMAL = re.compile(rb"-?\d+\.\d+(e[-+]?\d+)?\s")
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 _SPACE = re.compile(r"\s", re.ASCII)
 _SAMPLE_ROWS = 25
@@ -92,7 +93,7 @@ def _lines(words: Sequence[str], values: np.ndarray) -> bytes:
     return b"".join(b"%s %s" % (word.encode(), row) for word, row in zip(words, format_rows(values, b" "), strict=True))
 
 
-def _pieces(path: PathLike, encoding: str) -> Iterator[bytes]:
+def _pieces(path: PathLike, encoding: str) -> Generator[bytes, None, None]:
     if encoding != "utf-8":
         yield from (block.data for block in read_blocks(path, encoding))
         return
@@ -117,25 +118,29 @@ def _open_rows(
     head: bytes, pieces: Iterator[bytes], path: PathLike, threads: int
 ) -> tuple[int | None, int, Iterator[tuple[list[bytes], np.ndarray]]]:
     """Tell the format from the start of the file. Return the rows that it promises, their length, and their blocks."""
-    promised, dim, line = None, 0, 1
+    promised, line = None, 1
     if header := _HEADER.match(head):
         promised, dim, line, head = int(header[1]), int(header[2]), 1 + header[0].count(b"\n"), head[header.end() :]
         _check_size(promised, dim, path)
         if _is_binary(head, dim, path):
             return promised, dim, unpack_rows(chain([head], pieces), dim, path)
-    elif b"\0" in head:
-        raise _unknown_format(path)
-    blocks = _whole_lines(chain([head], pieces), path)
-    first = next(blocks)
-    if not header:
-        if not first.strip():
-            raise InputError(path, "there are no vectors here; check that this is the right file")
-        dim = mode(_trailing_numbers(row[0]) for row in islice(_ROW.finditer(first), _SAMPLE_ROWS))
-        if not 0 < dim <= MAX_DIM:
-            raise _unknown_format(path)
+    else:
+        dim = _usual_dim(head, path)
     from hyperwords.formats.vectors_text import parse_rows
 
-    return promised, dim, parse_rows(chain([first], blocks), dim, path, line, threads)
+    return promised, dim, parse_rows(_whole_lines(chain([head], pieces), path), dim, path, line, threads)
+
+
+def _usual_dim(head: bytes, path: PathLike) -> int:
+    """What most of the first rows have, since one of them may be cut, or have a word such as `route 66`."""
+    rows = [row[0] for row in islice(_ROW.finditer(head), _SAMPLE_ROWS)]
+    if not rows:
+        raise InputError(path, "there are no vectors here; check that this is the right file")
+    if b"\0" in head or not (dim := mode(map(_trailing_numbers, rows))) or dim > MAX_DIM:
+        raise _unknown_format(path)
+    if len(rows) > 1 and all(map(_DECIMAL.match, rows)):
+        raise InputError(path, "the rows hold numbers alone; put each row's word before them")
+    return dim
 
 
 def _check_size(rows: int, dim: int, path: PathLike) -> None:

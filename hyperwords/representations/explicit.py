@@ -28,9 +28,9 @@ class Explicit(Representation):
     def __init__(self, path: PathLike, normalize: bool = True) -> None:
         with reading(path):
             matrix = open_matrix(beside(path, ".npz"))
+            m = self._association(matrix, path)
             words = read_tokens(beside(path, WORDS), matrix.shape[0])
             self.ic = read_tokens(beside(path, CONTEXTS), matrix.shape[1])
-            m = self._association(matrix, path)
         if not words:
             raise InputError(path, "this matrix has no rows; build it again")
         super().__init__(m, words, path)

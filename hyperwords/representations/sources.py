@@ -21,8 +21,9 @@ _FILES = {
 }
 _LAYOUTS = {"PPMI": ("matrix",), "SVD": ("svd",), "VECTORS": ("file", "array", "embedding")}
 _LAYOUTS |= {method.upper(): ("embedding",) for method in TRAINED_METHODS}
-# What completion in a shell adds to a stem. The contexts' own files are not here: who names them does not mean words.
-_ENDINGS = (".npz", ".ut.npy", ".s.npy", ".words.npy", WORDS, FREQUENCIES, ".words", ".npy", ".vocab", SIDECAR, ".")
+# What a shell's completion may have added to a stem.
+_ENDINGS = (*(suffix for files in _FILES.values() for suffix in files if suffix), FREQUENCIES, SIDECAR, ".")
+_CONTEXT_ENDINGS = (".vt.npy", ".contexts.npy", CONTEXTS)
 
 
 class Source(NamedTuple):
@@ -52,28 +53,31 @@ def find_source(name: str, path: PathLike) -> Source:
     found = _sources_at(path)
     for source in found:
         if source.layout in _LAYOUTS[name]:
+            if source.layout in ("svd", "embedding") and path.endswith(_CONTEXT_ENDINGS):
+                raise InputError(path, f"this is the contexts' side; name {source.stem}, and see --w+c and --contexts")
             return source
+    if artefacts := [source for source in found if source.layout != "file"]:
+        right_name = next(each for each in NAMES if artefacts[0].layout in _LAYOUTS[each])
+        raise InputError(path, f"this is not {name}; load it as `{right_name} {artefacts[0].stem}`")
+    expected = Source(_LAYOUTS[name][0], path).files()[0]
     if found:
-        raise InputError(path, f"this is not {name}; load it as `{_how_to_load(found[0])}`")
+        raise InputError(path, f"{name} needs {expected}; if this is a word2vec or GloVe file, load it as VECTORS")
     if Path(path).is_dir():
         inside = (source for file in sorted(Path(path).iterdir()) for source in _sources_at(str(file)))
         example = next((source for source in inside if source.layout in _LAYOUTS[name]), None)
         hint = f", such as `{name} {example.stem}`" if example and name != "VECTORS" else ""
         raise InputError(path, f"this is a folder; name a representation in it{hint}")
     with reading(path):  # A run that was killed before its first file has a better explanation.
-        missing = Source(_LAYOUTS[name][0], path).files()[0]
-    raise InputError(missing, "no such file; check the path")
+        raise InputError(expected, "no such file; check the path")
 
 
 def _sources_at(path: str) -> list[Source]:
-    stems = [path, *(path.removesuffix(ending) for ending in _ENDINGS if path.endswith(ending))]
+    """All that the path could mean, the likeliest first."""
+    stems = [path, *(path.removesuffix(ending) for ending in (*_ENDINGS, ".words") if path.endswith(ending))]
     artefacts = [Source(layout, stem) for layout in _FILES if layout != "file" for stem in stems]
     found = [source for source in artefacts if source.exists()]
-    is_part = any(path.endswith(ending) for ending in _ENDINGS if ending != ".words")
-    # The file itself comes first, since what text2numpy made of it may be stale.
-    return [Source("file", path), *found] if Source("file", path).exists() and not (found and is_part) else found
-
-
-def _how_to_load(source: Source) -> str:
-    name = next(name for name in NAMES if source.layout in _LAYOUTS[name])
-    return f"{name} {source.stem}"
+    if len(found) > 1:  # Any .npy file looks like an array, but the SVD's have no vocabulary of their own.
+        found = [source for source in found if source.layout != "array" or source.files()[1].exists()]
+    if Source("file", path).exists() and not (found and path.endswith(_ENDINGS)):
+        return [Source("file", path), *found]  # First, since what text2numpy made of it may be stale.
+    return found
