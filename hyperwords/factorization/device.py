@@ -1,15 +1,8 @@
-"""What the solver asks of the device that holds its arrays, and the processor's answer."""
+"""What the solver asks of the device that holds its arrays."""
 
-from collections.abc import Callable, Iterable
 from typing import Any, Protocol
 
-import numpy as np
-
-from hyperwords.native.threads import interruptible, ordered_map
-
 Array = Any  # Of the device's array library.
-
-_SLAB_ROWS = 512
 
 
 class Matrix(Protocol):
@@ -19,29 +12,15 @@ class Matrix(Protocol):
 
 
 class Device(Protocol):
-    xp: Any  # numpy, or a library with its interface.
+    """The steps that take the time. Everything else is done with `xp`: numpy, or a library with its interface."""
 
-    def over_rows(self, work: Callable[[slice], Any], rows: int) -> Iterable[Any]:
-        """The results of `work` on slices that cover this many rows, in order."""
+    xp: Any
+
+    def project_out(self, block: Array, basis: Array, columns: slice) -> Array:
+        """With Q for these columns of the basis, subtract Q Q^T block from the block, and return Q^T block."""
+
+    def mix(self, vectors: Array, mixtures: Array) -> None:
+        """Replace the first columns of `vectors` with `vectors @ mixtures`."""
 
     def eigh(self, upper: Array) -> tuple[Array, Array]:
         """The eigenvalues and eigenvectors of a symmetric matrix, given its upper triangle. Smallest first."""
-
-
-class Processor:
-    """Shares out fixed slabs of rows, each for one call of a single-threaded BLAS.
-
-    BLAS's own threads would spin while the sparse products run, and would round differently for each --cpu.
-    """
-
-    xp = np
-
-    def __init__(self, threads: int) -> None:
-        self.threads = threads
-
-    def over_rows(self, work: Callable[[slice], Any], rows: int) -> Iterable[Any]:
-        slabs = (slice(start, start + _SLAB_ROWS) for start in range(0, rows, _SLAB_ROWS))
-        return ordered_map(work, slabs, self.threads)
-
-    def eigh(self, upper: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return interruptible(lambda: np.linalg.eigh(upper, "U"))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from hyperwords.factorization.device import Array, Device
-from hyperwords.progress import Advance, progress
+from hyperwords.progress import progress
 
 BLOCK = 32
 _MAX_RESTARTS = 200
@@ -53,7 +53,6 @@ def largest_eigenpairs(
 
 def _iterate(operator: Operator, basis: "_Basis", count: int, tol: float) -> tuple[Array, Array]:
     xp, found = basis.device.xp, 0
-    advance: Advance
     with progress("SVD", count, "vectors") as advance:
         for _ in range(_MAX_RESTARTS):
             while basis.length < basis.capacity:
@@ -94,32 +93,17 @@ class _Basis:
         image = operator(self._next)
         # In exact arithmetic this would be all. The pass over every column then has only rounding errors to remove.
         linked = slice(self._linked, self.length)
-        self.projection[linked, new] = weights = self._project_out(image, linked)
+        self.projection[linked, new] = weights = self.device.project_out(image, self.vectors, linked)
         self._scale = max(self._scale, float(abs(weights).max()))
         self.coupling, self._next, self._linked = self._orthonormalise(image), image, new.start
 
     def restart(self, values: Array, mixtures: Array) -> None:
         """Keep only these Ritz vectors."""
-        mixtures, kept = mixtures.astype(self.dtype), len(values)
-
-        def mix(rows: slice) -> None:
-            self.vectors[rows, :kept] = self.vectors[rows] @ mixtures
-
-        list(self.device.over_rows(mix, self.size))
+        kept = len(values)
+        self.device.mix(self.vectors, mixtures.astype(self.dtype))
         self.projection[:] = 0
         self.projection[:kept, :kept] = self.device.xp.diag(values)
         self.length, self._linked = kept, 0
-
-    def _project_out(self, block: Array, columns: slice) -> Array:
-        """Take these columns' share out of the block, and return it."""
-        vectors = self.vectors[:, columns]
-        weights = sum(self.device.over_rows(lambda rows: vectors[rows].T @ block[rows], self.size))
-
-        def subtract(rows: slice) -> None:
-            block[rows] -= vectors[rows] @ weights
-
-        list(self.device.over_rows(subtract, self.size))
-        return weights
 
     def _orthonormalise(self, block: Array) -> Array:
         """Make the block orthonormal and orthogonal to the basis, and return the factor that gives it back.
@@ -130,12 +114,12 @@ class _Basis:
         xp = self.device.xp
         factor = xp.eye(self.block)
         for _ in range(_MAX_PASSES):
-            removed = self._project_out(block, slice(self.length))
+            removed = self.device.project_out(block, self.vectors, slice(0, self.length))
             precise = block.astype(np.float64)
             squares, turn = xp.linalg.eigh(precise.T @ precise)
             before = max(float(squares[-1] + (removed**2).sum(axis=0).max()), 1e-60)
             lengths = xp.sqrt(xp.maximum(squares, before * self.epsilon**2))
-            block[:] = block @ (turn / lengths).astype(self.dtype)
+            self.device.mix(block, (turn / lengths).astype(self.dtype))
             factor = (turn * lengths).T @ factor
             weak = squares < _WELL_KEPT * before
             if not weak.any():

@@ -5,8 +5,9 @@ They hold the GIL for minutes, so they run in a process of their own, which Ctrl
 
 import importlib.util
 import json
-import subprocess
+import os
 import sys
+from subprocess import PIPE, STDOUT, Popen
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -20,7 +21,6 @@ from hyperwords.native.memory import require_memory
 from hyperwords.settings import Runtime, Settings
 
 _BYTES_PER_CELL = 40
-_MAX_CELLS = 2**31 - 1  # sparsesvd counts in C's int.
 
 
 def library_svd(matrix: SparseMatrix, count: int, settings: Settings, runtime: Runtime) -> list[np.ndarray]:
@@ -28,8 +28,6 @@ def library_svd(matrix: SparseMatrix, count: int, settings: Settings, runtime: R
     solver, remedy = settings.solver, "use --solver lanczos"
     if solver == "sparsesvd" and not importlib.util.find_spec("sparsesvd"):
         raise HyperwordsError(f"sparsesvd is not installed; run `make sparsesvd` in a checkout, or {remedy}")
-    if solver == "sparsesvd" and matrix.nnz > _MAX_CELLS:
-        raise HyperwordsError(f"sparsesvd takes at most {_MAX_CELLS:,} cells; {remedy}")
     require_memory(_BYTES_PER_CELL * matrix.nnz + 32 * count * sum(matrix.shape), f"--solver {solver}", remedy)
     cells = matrix.to_scipy()
     if not cells.nnz:
@@ -42,9 +40,14 @@ def library_svd(matrix: SparseMatrix, count: int, settings: Settings, runtime: R
         problem.seek(0)
         request = json.dumps([answer.fileno(), runtime.threads, solver, count, settings.tol, settings.seed])
         command = [sys.executable, "-P", "-m", __name__, request]
-        done = subprocess.run(command, stdin=problem, capture_output=True, pass_fds=[answer.fileno()])
-        if done.returncode:
-            said = done.stderr.decode(errors="replace").strip().splitlines() or [f"exit code {done.returncode}"]
+        child = Popen(command, stdin=problem, stdout=PIPE, stderr=STDOUT, pass_fds=[answer.fileno()])
+        try:
+            output, _ = child.communicate()
+        finally:
+            child.kill()
+            child.wait()
+        if child.returncode:
+            said = output.decode(errors="replace").strip().splitlines() or [f"exit code {child.returncode}"]
             raise HyperwordsError(f"{solver} failed ({said[-1]}); {remedy}")
         answer.seek(0)
         return list(np.load(answer).values())
@@ -75,5 +78,5 @@ if __name__ == "__main__":
     descriptor, threads, *task = json.loads(sys.argv[1])
     import scipy.sparse.linalg  # Its BLAS must be loaded to be limited.
 
-    with threadpool_limits(threads), open(descriptor, "wb") as file:
+    with threadpool_limits(threads), os.fdopen(descriptor, "wb") as file:
         np.savez(file, *_solve(scipy.sparse.load_npz(sys.stdin.buffer), *task))

@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike
 from threadpoolctl import threadpool_limits
 
 from hyperwords.errors import HyperwordsError
-from hyperwords.factorization.device import Array, Device, Matrix, Processor
+from hyperwords.factorization.device import Array, Device, Matrix
 from hyperwords.factorization.lanczos import BLOCK, basis_size, is_small, largest_eigenpairs
 from hyperwords.formats.matrix import SparseMatrix
 from hyperwords.native.memory import require_memory
@@ -26,12 +26,13 @@ class Factors(NamedTuple):
 
 
 def truncated_svd(matrix: SparseMatrix, settings: Settings, runtime: Runtime) -> Factors:
-    """The `dim` largest singular triplets in float32, or as many as the rank. In each u, the largest entry is positive."""
+    """The `dim` largest singular triplets in float32, or as many as the rank. Each u's largest entry is positive."""
     count = min(settings.dim, *matrix.shape)
     needed = _dense_bytes(matrix.shape, count)
     require_memory(needed, f"an SVD of {count:,} dimensions", "lower --dim, or count with a higher --thr")
     if settings.solver == "lanczos":
         from hyperwords.factorization.panels import arrange
+        from hyperwords.factorization.processor import Processor
 
         forward, backward = arrange(matrix, runtime, reserved=needed)
         with threadpool_limits(1, "blas"):
