@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from hyperwords.cli.usage import Usage
+from hyperwords.errors import UsageError
 from hyperwords.formats.artefact import Origin, PathLike, writing_stream
 from hyperwords.options import Kind, options_of
 from hyperwords.progress import log
-from hyperwords.settings import Runtime, Settings, preset
+from hyperwords.settings import OPTIONS, Runtime, Settings, preset
 
 _RUNTIME = options_of(Runtime).keys()
 
@@ -35,6 +36,12 @@ class Call:
         if flags := settings.flags(self._names if shown is None else shown):
             log.info("%s", flags)
         return settings
+
+    def refuse(self, names: Iterable[str], reason: str) -> None:
+        """Stop if any of these settings was typed, since it would have no effect."""
+        for name in names:
+            if name in self.typed:
+                raise UsageError(f"{OPTIONS[name].flag} does not apply {reason}; drop it")
 
     @contextmanager
     def printing(self, inputs: Sequence[PathLike] = ()) -> Iterator[Callable[[str], None]]:

@@ -4,6 +4,7 @@ import os
 import tempfile
 import threading
 import weakref
+from collections.abc import Iterator
 from pathlib import Path
 from tokenize import TokenError
 from typing import BinaryIO
@@ -17,13 +18,17 @@ _BLOCK_BYTES = 2**22
 
 
 def save_array(path: Path, array: np.ndarray) -> None:
-    """Write a `.npy` file in blocks, so that a strided view needs no copy and Ctrl-C need not wait."""
     header = {"descr": np.lib.format.dtype_to_descr(array.dtype), "fortran_order": False, "shape": array.shape}
-    rows = max(1, _BLOCK_BYTES // max(1, array[:1].nbytes))
     with path.open("wb") as file:
         np.lib.format.write_array_header_1_0(file, header)
-        for start in range(0, len(array), rows):
-            file.write(np.ascontiguousarray(array[start : start + rows]).data)
+        for block in row_blocks(array):
+            file.write(np.ascontiguousarray(block).data)
+
+
+def row_blocks(array: np.ndarray) -> Iterator[np.ndarray]:
+    """Views of a few megabytes each, so that a pass over an array needs no large copy and Ctrl-C need not wait."""
+    rows = max(1, _BLOCK_BYTES // max(1, array[:1].nbytes))
+    return (array[start : start + rows] for start in range(0, len(array), rows))
 
 
 def map_array(path: Path, ndim: int) -> np.ndarray:
@@ -74,6 +79,10 @@ class ArrayFile:
             data, offset = data[written:], offset + written
         with self._lock:
             self._length = max(self._length, start + len(values))
+
+    def map(self) -> np.ndarray:
+        """All that has been written, for reading at random."""
+        return np.asarray(np.memmap(self._file, self.dtype, "r", shape=len(self)))
 
     def read(self, start: int, stop: int) -> np.ndarray:
         values = np.empty(stop - start, self.dtype)

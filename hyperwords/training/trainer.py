@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hyperwords.formats.arrays import row_blocks
 from hyperwords.native.draws import stream_key
 from hyperwords.progress import Advance
-
-_ROWS_AT_ONCE = 4096
 
 
 class Table(NamedTuple):
@@ -40,6 +39,5 @@ def generator(purpose: str, *numbers: int) -> np.random.Generator:
 def randomise(table: Table, dim: int, seed: int) -> None:
     """Start a table uniform in ±0.5/dim."""
     random = generator(f"start of {table.name}", seed)
-    for start in range(0, len(table.values), _ROWS_AT_ONCE):
-        rows = table.values[start : start + _ROWS_AT_ONCE]
+    for rows in row_blocks(table.values):
         rows[:] = (random.random(rows.shape, np.float32) - 0.5) / dim

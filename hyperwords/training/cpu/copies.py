@@ -40,11 +40,13 @@ def take_copies(network: Network, rows: tuple[int, int], hot: tuple[int, int], t
     tables = zip((network.inputs, network.outputs), (network.stride, network.output_stride), rows, hot, strict=True)
     taken = tuple(Copies(table, stride, hot, rows + 2 * hot * thread) for table, stride, rows, hot in tables)
     for table, stride, count, first in taken:
-        table[first * stride : (first + 2 * count) * stride].reshape(2, -1)[:] = table[: count * stride]
+        copies, last = np.split(table[first * stride : (first + 2 * count) * stride], 2)
+        last[:] = table[: count * stride]
+        copies[:] = last  # Not from the shared rows again, which another thread may have changed by now.
     return taken
 
 
-def hand_in(network: Network, taken: tuple[Copies, ...], threads: int, rate: float) -> None:
+def hand_in(taken: tuple[Copies, ...], threads: int, rate: float) -> None:
     """Exchange every copy."""
     for copies in taken:
         _exchange(copies, np.arange(copies.first, copies.first + copies.hot, dtype=np.int32), _scale(threads, rate))
@@ -58,8 +60,7 @@ def walk_on_copies(
     rates: tuple[float, float],
     scratch: Scratch,
 ) -> float:
-    """Take all the steps, and return their loss."""
-    steps = steps._replace(inputs=steps.inputs.copy())
+    """Point the steps at the copies, take them all, and return their loss."""
     _redirect(taken[0], steps.inputs)
     _redirect(taken[1], steps.outputs.ravel())
     return _walk_and_exchange(network, taken, _scale(threads, rates[0]), steps, rates, scratch)

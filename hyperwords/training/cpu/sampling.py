@@ -1,12 +1,11 @@
 """Negative sampling on the processor's cores."""
 
-import threading
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from hyperwords.native.memory import aligned_zeros, require_memory
-from hyperwords.native.threads import ordered_map
+from hyperwords.native.threads import ordered_map, per_thread
 from hyperwords.settings import Runtime, Settings
 from hyperwords.training.cpu import copies, lockstep
 from hyperwords.training.cpu.walk import Network, scratch_for
@@ -66,19 +65,18 @@ class CpuSamplingTrainer(SamplingTrainer):
     def _train_freely(self, pieces: Sequence[Piece]) -> Iterator[Tally]:
         """Threads share the weights with no locks. Now and then one overwrites another's update, which does no harm."""
         threads, rows = self.runtime.threads, (len(self.model.words), self.planner.output_rows)
-        everyone = [copies.take_copies(self.network, rows, self.hot, thread) for thread in range(threads)]
-        unclaimed, mine = list(everyone), threading.local()
+        places = iter(range(threads))
+        own_copies, all_copies = per_thread(lambda: copies.take_copies(self.network, rows, self.hot, next(places)))
+        own_scratch, _ = per_thread(lambda: scratch_for(self.network, self.model.widest))
 
         def train_piece(piece: Piece) -> Tally:
-            if not hasattr(mine, "copies"):
-                mine.copies, mine.scratch = unclaimed.pop(), scratch_for(self.network, self.model.widest)
             steps = self._plan(piece)
-            loss = copies.walk_on_copies(self.network, mine.copies, threads, steps, piece.rates, mine.scratch)
+            loss = copies.walk_on_copies(self.network, own_copies(), threads, steps, piece.rates, own_scratch())
             return Tally(len(piece.span), loss, self._examples(steps))
 
         yield from ordered_map(train_piece, pieces, threads)
-        for each in everyone:
-            copies.hand_in(self.network, each, threads, pieces[-1].rates[1])
+        for taken in all_copies:
+            copies.hand_in(taken, threads, pieces[-1].rates[1])
 
     def _train_in_lockstep(self, pieces: Sequence[Piece]) -> Iterator[Tally]:
         threads = self.runtime.threads

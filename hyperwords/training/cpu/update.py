@@ -22,7 +22,7 @@ class Rows(NamedTuple):
     values: np.ndarray
     changes: np.ndarray  # Where their updates are added, at the same offsets: usually `values` itself.
     stride: int
-    index: np.ndarray
+    numbers: np.ndarray
 
 
 class Block(NamedTuple):
@@ -42,7 +42,7 @@ def update(rows: Rows, block: Block, signs: np.ndarray, rate: float, errors: np.
     """
     _score(rows, block, errors)
     losses = simd.load_short(signs, 0) * 0
-    for at in range(0, len(rows.index) * SHORT, SHORT):
+    for at in range(0, len(rows.numbers) * SHORT, SHORT):
         sign, score = simd.load_short(signs, at), simd.load_short(errors, at)
         shortfall, loss = _logistic(simd.where_negative(sign, 0 - score, score))
         simd.store(errors, at, shortfall * sign * rate)
@@ -53,10 +53,10 @@ def update(rows: Rows, block: Block, signs: np.ndarray, rate: float, errors: np.
 
 @inline
 def _score(rows: Rows, block: Block, scores: np.ndarray) -> None:
-    count = len(rows.index)
+    count = len(rows.numbers)
     # Two inputs at a time, or the loads would outnumber the multiplications.
     for i in range(0, count - 1, 2):
-        first, second = rows.index[i] * rows.stride, rows.index[i + 1] * rows.stride
+        first, second = rows.numbers[i] * rows.stride, rows.numbers[i + 1] * rows.stride
         sums = more_sums = simd.zeros_for(block.starts)
         for d in range(0, block.length, LANES):
             outputs = load(block.values, offsets(block.starts, 1, d))
@@ -65,7 +65,7 @@ def _score(rows: Rows, block: Block, scores: np.ndarray) -> None:
         simd.store(scores, i * SHORT, simd.totals(sums))
         simd.store(scores, (i + 1) * SHORT, simd.totals(more_sums))
     if count % 2:
-        last, sums = rows.index[count - 1] * rows.stride, simd.zeros_for(block.starts)
+        last, sums = rows.numbers[count - 1] * rows.stride, simd.zeros_for(block.starts)
         for d in range(0, block.length, LANES):
             sums = fma(load(rows.values, last + d), load(block.values, offsets(block.starts, 1, d)), sums)
         simd.store(scores, (count - 1) * SHORT, simd.totals(sums))
@@ -78,8 +78,8 @@ def _descend(rows: Rows, block: Block, errors: np.ndarray) -> None:
         simd.claim(block.values, offsets(block.coming, 1, d))
         places = offsets(block.starts, 1, d)
         outputs, changes = load(block.values, places), simd.zeros_for(places)
-        for i in range(len(rows.index)):
-            at = rows.index[i] * rows.stride + d
+        for i in range(len(rows.numbers)):
+            at = rows.numbers[i] * rows.stride + d
             error = simd.splat(simd.pick(errors, simd.counting_from(i * SHORT, places)))
             changes = fma(error, load(rows.values, at), changes)
             simd.store(rows.changes, at, simd.weighted_sum(error, outputs, load(rows.changes, at)))

@@ -63,11 +63,11 @@ def walk(network: Network, steps: Steps, first: int, last: int, rates: tuple[flo
             # Offsets come in order, and the slots outside those present are zeros that can be passed over.
             skip, later_skip = steps.slots[start] * network.stride, steps.slots[steps.starts[later]] * network.stride
             length += steps.slots[stop - 1] * network.stride - skip
-            _pool(network, rows.index, steps.slots[start:stop], length, scratch)
+            _pool(network, rows.numbers, steps.slots[start:stop], length, scratch)
             rows = Rows(scratch.hidden, scratch.gradient, 0, scratch.only_row)
 
         for part in range(network.blocks):
-            for i in range(len(rows.index)):
+            for i in range(len(rows.numbers)):
                 signs = simd.load_short(network.signs, (steps.labels[start + i] * network.blocks + part) * SHORT)
                 simd.store(scratch.signs, i * SHORT, signs * steps.weights[start + i])
             places = offsets(network.block, 1, part * width)

@@ -1,0 +1,27 @@
+"""Train continuous bag of words: the mean of a window predicts its word.
+
+Usage:
+    hyperwords cbow [options] <corpus> <out>
+
+Writes <out>.words.npy and <out>.contexts.npy with their vocabularies.
+
+Example:
+    hyperwords cbow --preset recommended clean.txt out/cbow
+
+Options:
+    --resume              Go on from <out>.checkpoint, which each epoch leaves.
+"""
+
+from hyperwords.cli import Call, launch
+from hyperwords.cli.trainers import WINDOW_TRAINER, train_on_corpus
+
+SETTINGS = WINDOW_TRAINER
+METHOD = "cbow"
+
+
+def main(call: Call) -> None:
+    train_on_corpus(call)
+
+
+if __name__ == "__main__":
+    launch(__file__)

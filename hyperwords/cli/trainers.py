@@ -1,0 +1,22 @@
+"""What the trainers' commands share."""
+
+from collections.abc import Iterable
+
+from hyperwords.cli.call import Call
+from hyperwords.progress import log
+from hyperwords.settings import TRAINING, WINDOW, Settings
+
+WINDOW_TRAINER = (*WINDOW, *TRAINING, "encoding", "cpu", "memory", "tmp")
+
+
+def trainer_settings(call: Call, shown: Iterable[str] | None = None) -> Settings:
+    settings = call.settings(shown=shown)
+    if not call["--preset"]:
+        log.info("these are the original's defaults, which train poor vectors; --preset recommended does better")
+    return settings
+
+
+def train_on_corpus(call: Call) -> None:
+    from hyperwords.stages.training import train
+
+    train(call.name, call["<corpus>"], call["<out>"], trainer_settings(call), call.runtime, resume=call["--resume"])

@@ -1,0 +1,28 @@
+"""Train continuous window: a window's vectors, in order, predict its word.
+
+Usage:
+    hyperwords cwin [options] <corpus> <out>
+
+Writes <out>.words.npy and <out>.contexts.npy with their vocabularies.
+The contexts are named word_-1, word_2 and so on.
+
+Example:
+    hyperwords cwin --preset recommended clean.txt out/cwin
+
+Options:
+    --resume              Go on from <out>.checkpoint, which each epoch leaves.
+"""
+
+from hyperwords.cli import Call, launch
+from hyperwords.cli.trainers import WINDOW_TRAINER, train_on_corpus
+
+SETTINGS = WINDOW_TRAINER
+METHOD = "cwin"
+
+
+def main(call: Call) -> None:
+    train_on_corpus(call)
+
+
+if __name__ == "__main__":
+    launch(__file__)

@@ -1,0 +1,28 @@
+"""Train directional skip-gram: SGNS that also learns on which side a context stands.
+
+Usage:
+    hyperwords dsg [options] <corpus> <out>
+
+Writes <out>.words.npy and <out>.contexts.npy with their vocabularies, and <out>.directions.npy,
+which is in the order of the contexts.
+
+Example:
+    hyperwords dsg --preset recommended clean.txt out/dsg
+
+Options:
+    --resume              Go on from <out>.checkpoint, which each epoch leaves.
+"""
+
+from hyperwords.cli import Call, launch
+from hyperwords.cli.trainers import WINDOW_TRAINER, train_on_corpus
+
+SETTINGS = WINDOW_TRAINER
+METHOD = "dsg"
+
+
+def main(call: Call) -> None:
+    train_on_corpus(call)
+
+
+if __name__ == "__main__":
+    launch(__file__)

@@ -1,0 +1,52 @@
+"""A trainer's state between two epochs: one line of JSON, and then its arrays as raw little-endian float32.
+
+It is a single file, so that one rename replaces it, and a kill at any moment leaves a whole one.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hyperwords.errors import InputError
+from hyperwords.formats.arrays import row_blocks
+from hyperwords.formats.artefact import FORMAT_VERSION
+
+SUFFIX = ".checkpoint"
+_LONGEST_HEADER = 2**24
+_AFRESH = "drop --resume to start afresh"
+
+
+class Checkpoint(NamedTuple):
+    path: Path
+    draft: Path  # Where the next one is written, on the same disk.
+    run: Mapping[str, Any]  # The stage, settings and inputs, by the names that a message would give them.
+
+    def save(self, losses: Sequence[float], state: Sequence[np.ndarray]) -> None:
+        header = {"format_version": FORMAT_VERSION, "run": self.run, "losses": losses}
+        with self.draft.open("wb") as file:
+            file.write(json.dumps(header | {"shapes": [array.shape for array in state]}).encode() + b"\n")
+            for array in state:
+                for block in row_blocks(array):
+                    file.write(block.data)
+        self.draft.replace(self.path)
+
+    def restore(self, state: Sequence[np.ndarray]) -> list[float]:
+        """Fill `state`, and return the loss of each epoch that is done."""
+        damaged = InputError(self.path, f"this is not a whole checkpoint of this release; {_AFRESH}")
+        with self.path.open("rb") as file:
+            try:
+                header = json.loads(file.readline(_LONGEST_HEADER))
+                run, losses = dict(header["run"]), [float(loss) for loss in header["losses"]]
+                version, shapes = header["format_version"], header["shapes"]
+            except (ValueError, TypeError, KeyError, RecursionError):
+                raise damaged from None
+            if others := [name for name, value in self.run.items() if run.get(name, value) != value]:
+                raise InputError(self.path, f"this run differs in {', '.join(others)}; go back to those, or {_AFRESH}")
+            if version != FORMAT_VERSION or shapes != [list(array.shape) for array in state]:
+                raise damaged
+            if any(file.readinto(block.data) != block.nbytes for array in state for block in row_blocks(array)):
+                raise damaged
+        return losses

@@ -1,0 +1,28 @@
+"""Train simplified structured skip-gram: a context has a vector for each side.
+
+Usage:
+    hyperwords sssg [options] <corpus> <out>
+
+Writes <out>.words.npy and <out>.contexts.npy with their vocabularies.
+The contexts are named word_L and word_R.
+
+Example:
+    hyperwords sssg --preset recommended clean.txt out/sssg
+
+Options:
+    --resume              Go on from <out>.checkpoint, which each epoch leaves.
+"""
+
+from hyperwords.cli import Call, launch
+from hyperwords.cli.trainers import WINDOW_TRAINER, train_on_corpus
+
+SETTINGS = WINDOW_TRAINER
+METHOD = "sssg"
+
+
+def main(call: Call) -> None:
+    train_on_corpus(call)
+
+
+if __name__ == "__main__":
+    launch(__file__)

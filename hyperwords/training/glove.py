@@ -1,0 +1,110 @@
+"""GloVe (Pennington, Socher & Manning 2014). Over the cells x of the counts, minimise
+
+    Σ f(x) (w·c + b_w + b_c - log x)²,  where f(x) = min(1, (x / xmax)^0.75).
+
+The cells wait on disk in a grid of tiles. A tile's rows fit in cache, and the tiles of one diagonal share no row, so
+they train side by side and the result never depends on the number of threads.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from hyperwords.counting.counts import Counts
+from hyperwords.formats.arrays import ArrayFile
+from hyperwords.native.draws import stream_key
+from hyperwords.native.memory import aligned_zeros, require_memory
+from hyperwords.native.simd import LINE, padded
+from hyperwords.native.threads import ordered_map
+from hyperwords.progress import Advance, progress
+from hyperwords.settings import Runtime, Settings
+from hyperwords.training.cpu.adagrad import CELL, shuffle, train_cells
+from hyperwords.training.trainer import Table, Trainer, generator, randomise
+
+WEIGHT_POWER = 0.75
+_TILE_CELLS = 40_000
+_SIDES = range(16, 257)  # At least a tile for each core, and few enough that a tile's number fits in 16 bits.
+_BYTES_PER_CELL = 80  # While cells are being sorted into tiles.
+
+
+class Tiles:
+    """The cells, by the remainders of their word's and their context's rows, which spreads frequent words evenly."""
+
+    def __init__(self, counts: Counts, xmax: float, runtime: Runtime) -> None:
+        self.matrix, self.xmax = counts.matrix, xmax
+        self.side = min(max(math.isqrt(self.matrix.nnz // _TILE_CELLS), _SIDES[0]), _SIDES[-1])
+        self._file = ArrayFile.scratch(runtime.tmp, CELL)
+        # The shuffle must not depend on these cuts, and does not: a tile is read back in the order of its rows.
+        spans = self.matrix.spans(min(max(runtime.memory // (runtime.threads * _BYTES_PER_CELL), 2**18), 2**22))
+        bounds, self.size, squares = [], 0, []
+        with progress("shuffling", self.matrix.nnz, "cells") as advance:
+            for starts, square in ordered_map(self._file_rows, spans, runtime.threads):
+                bounds.append(starts)
+                squares.append(square)
+                self.size += int(starts[-1] - starts[0])
+                advance(int(starts[-1] - starts[0]))
+        self._bounds, self.untrained_loss = np.array(bounds), math.fsum(squares) / self.size
+
+    def _file_rows(self, span: range) -> tuple[np.ndarray, float]:
+        rows = self.matrix.rows(span.start, span.stop).without_zeros()
+        words = np.arange(span.start, span.stop, dtype=np.int32).repeat(np.diff(rows.indptr))
+        tiles = (words % self.side * self.side + rows.indices % self.side).astype(np.uint16)
+        order = np.argsort(tiles, kind="stable")
+        cells, logs = np.empty(len(order), CELL), np.log(rows.data[order].astype(np.float64))
+        cells["word"], cells["context"], cells["target"] = words[order], rows.indices[order], logs
+        cells["weight"] = np.exp(WEIGHT_POWER * np.minimum(logs - math.log(self.xmax), 0))
+        lengths = np.bincount(tiles, minlength=self.side**2)
+        # A target of 0 would make any error at all look like divergence.
+        return self._file.append(cells) + np.append(0, lengths.cumsum()), float(np.sum(cells["weight"] * (1 + logs**2)))
+
+    def read(self, tile: int) -> np.ndarray:
+        return np.concatenate(
+            [self._file.read(start, stop) for start, stop in self._bounds[:, tile : tile + 2].tolist()]
+        )
+
+    def diagonals(self, random: np.random.Generator) -> Iterator[list[int]]:
+        """Every tile once, in sets that share no word and no context."""
+        columns = random.permutation(self.side)
+        for shift in random.permutation(self.side):
+            yield (np.arange(self.side) * self.side + np.roll(columns, shift)).tolist()
+
+
+class GloveTrainer(Trainer):
+    unit = "cells"
+
+    def __init__(self, counts: Counts, digest: str, settings: Settings, runtime: Runtime) -> None:
+        self.settings, self.runtime, self.digest, self.frequencies = settings, runtime, digest, counts.frequencies
+        # A row holds a vector, then its AdaGrad sums, then a line for the bias and its sum.
+        self.stride = stride = padded(settings.dim)
+        width, sides = 2 * stride + LINE, {"words": counts.words, "contexts": counts.contexts}
+        what = f"training {len(counts.words):,} words and {len(counts.contexts):,} contexts with --dim {settings.dim}"
+        require_memory(4 * width * sum(counts.matrix.shape), what, "lower --dim, or count with a higher --thr")
+        self.state = [aligned_zeros((len(tokens), width)) for tokens in sides.values()]
+        vectors, biases = [], []
+        for (name, tokens), rows in zip(sides.items(), self.state, strict=True):
+            vectors.append(Table(name, tokens, rows[:, : settings.dim]))
+            biases.append(Table(f"{name}.bias", tokens, rows[:, 2 * stride]))
+            rows[:, stride : 2 * stride] = rows[:, 2 * stride + 1] = 1
+        self.tables = vectors + biases
+        for table in self.tables:
+            randomise(table, settings.dim, settings.seed)
+        self.tiles = Tiles(counts, settings.xmax, runtime)
+        self.size, self.untrained_loss = self.tiles.size, self.tiles.untrained_loss
+
+    def run_epoch(self, epoch: int, advance: Advance) -> float:
+        seed, loss = self.settings.seed, 0.0
+        words, contexts = (rows.ravel() for rows in self.state)
+
+        def train_tile(tile: int) -> tuple[int, float]:
+            cells = self.tiles.read(tile)
+            shuffle(cells, stream_key("cells", seed, epoch, tile))
+            return len(cells), train_cells(words, contexts, self.stride, cells, self.settings.alpha)
+
+        for diagonal in self.tiles.diagonals(generator("tiles", seed, epoch)):
+            for cells, tile_loss in ordered_map(train_tile, diagonal, self.runtime.threads):
+                advance(cells)
+                loss += tile_loss
+            if not math.isfinite(loss):
+                return math.nan
+        return loss / self.size
