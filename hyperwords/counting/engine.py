@@ -5,6 +5,7 @@ by row, and each row is added up on its own, so no pair is ever sorted or hashed
 each chunk's counts go to a run on disk, and the runs are added up row by row in the same way.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from hyperwords.counting.runs import Merge, Packed, is_whole_run, pack, write_run
+from hyperwords.counting.runs import Merge, is_whole_run, pack, write_run
 from hyperwords.counting.tally import Summands, new_tally
 from hyperwords.errors import InputError
 from hyperwords.formats.arrays import ArrayFile
@@ -82,29 +83,24 @@ def band_size(runtime: Runtime) -> int:
 
 def _count_span(source: Source, span: range, finish: Callable[[Rows], Result], runtime: Runtime) -> Iterator[Result]:
     capacity = min(int(max(runtime.memory, MIN_MEMORY) * _CHUNK_SHARE / source.item_bytes) + 1, _MAX_CHUNK)
+    rows = len(source.rows.tokens)
     with progress("counting", len(span), source.item_name) as advance:
-
-        def count_chunk(chunk: range, finish: Callable[[Rows], Result]) -> Iterator[Result]:
-            return _bands(source, source.load(chunk, runtime.threads), finish, runtime, advance, len(chunk))
-
         if len(span) <= capacity:
-            yield from count_chunk(span, finish)
+            yield from _bands(source, source.load(span, runtime.threads), finish, runtime, advance, len(span))
             return
         # Runs are merged in levels, so that few files are open and no cell is rewritten more than a few times.
-        levels: list[list[ArrayFile]] = [[]]
+        levels: dict[int, list[ArrayFile]] = defaultdict(list)
         for start in range(0, len(span), capacity):
-            levels[0].append(_spill(source, count_chunk(span[start : start + capacity], pack), runtime))
-            for level, runs in enumerate(levels):
-                if len(runs) == _FAN_IN:
-                    if level + 1 == len(levels):
-                        levels.append([])
-                    merge = Merge(runs, len(source.rows.tokens))
-                    levels[level + 1].append(_spill(source, _bands(source, merge, pack, runtime), runtime))
-                    runs.clear()
-    yield from _merge(source, [run for runs in levels for run in runs], finish, runtime)
+            chunk, level = span[start : start + capacity], 0
+            levels[0].append(_spill(source, source.load(chunk, runtime.threads), runtime, advance, len(chunk)))
+            while len(levels[level]) == _FAN_IN:
+                levels[level + 1].append(_spill(source, Merge(levels.pop(level), rows), runtime, advance, 0))
+                level += 1
+    yield from _merge(source, [run for runs in levels.values() for run in runs], finish, runtime)
 
 
-def _spill(source: Source, bands: Iterator[Packed], runtime: Runtime) -> ArrayFile:
+def _spill(source: Source, summands: Summands, runtime: Runtime, advance: Advance, work: int) -> ArrayFile:
+    bands = _bands(source, summands, pack, runtime, advance, work)
     return write_run(ArrayFile.scratch(runtime.tmp, np.uint8), len(source.rows.tokens), bands)
 
 
@@ -121,8 +117,8 @@ def _bands(
     summands: Summands,
     finish: Callable[[Rows], Result],
     runtime: Runtime,
-    advance: Advance = lambda done: None,
-    work: int = 0,
+    advance: Advance,
+    work: int,
 ) -> Iterator[Result]:
     """Add up all rows, in bands of about equal size. Progress advances by `work` in all."""
     columns = len(source.columns.tokens)

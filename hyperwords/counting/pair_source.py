@@ -28,19 +28,20 @@ class PairSource:
 
     def load(self, span: range, threads: int) -> "_Listed":
         size, rows = len(span), len(self.rows.tokens)
-        arrays = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size * self._weighted, np.int64)
+        word, context = np.empty((2, size), np.int32)
+        units = np.empty(size * self._weighted, np.int64)
 
         def fill(start: int) -> range:
             piece = range(size)[start : start + _PIECE]
-            parts = self._pairs.read_units(span.start + piece.start, span.start + piece.stop)
-            for whole, part in zip(arrays, parts, strict=True):
-                if part is not None:
-                    whole[piece.start : piece.stop] = part
+            own = slice(piece.start, piece.stop)
+            word[own], context[own], weights = self._pairs.read_units(span[own].start, span[own].stop)
+            if weights is not None:
+                units[own] = weights
             return piece
 
         pieces = list(ordered_map(fill, range(0, size, _PIECE), threads))
-        index = index_rows(arrays[0], arrays[1], pieces, np.arange(rows, dtype=np.uint32), rows, threads)
-        return _Listed(index, arrays[2], np.diff(index.starts))
+        index = index_rows(word, context, pieces, np.arange(rows, dtype=np.uint32), rows, threads)
+        return _Listed(index, units, np.diff(index.starts))
 
 
 class _Listed(NamedTuple):
@@ -55,7 +56,7 @@ class _Listed(NamedTuple):
 @kernel
 def _add_pairs(index: RowIndex, units: np.ndarray, stop: int, tally: Tally, out: Rows) -> None:
     for row in range(out.start, stop):
-        used = np.int64(0)
+        used = 0
         for occurrence in range(index.starts[row], index.starts[row + 1]):
             if len(units):
                 prefetch(units, entry(index, occurrence + _AHEAD)[0])

@@ -77,9 +77,9 @@ def _put(data: np.ndarray, at: int, number: int) -> int:
 def _get(data: np.ndarray, at: int) -> tuple[int, int]:
     number = shift = 0
     while data[at] >= 128:
-        number |= (np.int64(data[at]) & 127) << shift
+        number |= (data[at] & 127) << shift
         shift, at = shift + 7, at + 1
-    return number | np.int64(data[at]) << shift, at + 1
+    return number | (data[at] & 127) << shift, at + 1
 
 
 @kernel
@@ -97,7 +97,7 @@ def _pack(band: Rows, offsets: np.ndarray, data: np.ndarray) -> None:
 @kernel
 def _add_runs(data: np.ndarray, offsets: np.ndarray, tally: Tally, out: Rows) -> None:
     for row in range(offsets.shape[1] - 1):
-        used = np.int64(0)
+        used = 0
         for run in range(len(offsets)):
             at, column = offsets[run, row], 0
             while at < offsets[run, row + 1]:

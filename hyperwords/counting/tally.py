@@ -33,7 +33,9 @@ def new_tally(columns: int) -> Tally:
 class Summands(Protocol):
     """Weighted pairs that can be visited row by row."""
 
-    sizes: np.ndarray  # For each row, a bound on its pairs: so on the work, and on its cells.
+    @property
+    def sizes(self) -> np.ndarray:
+        """For each row, a bound on its pairs: so on the work, and on its cells."""
 
     def add_up(self, rows: range, tally: Tally, out: Rows) -> None:
         """Fill `out` with these rows, in units."""
@@ -48,7 +50,7 @@ def add(tally: Tally, used: int, column: int, units: int) -> int:
     return used + (before == 0)
 
 
-@kernel
+@inline
 def drain(tally: Tally, used: int, out: Rows, row: int) -> None:
     """Move the sums to the next row of `out`, by rising column."""
     one, six, low = np.uint64(1), np.uint64(6), np.uint64(63)
@@ -76,7 +78,7 @@ class RowIndex(NamedTuple):
     """Where each row occurs: row `r` has `entries[starts[r] : starts[r + 1]]`."""
 
     starts: np.ndarray  # int64
-    entries: np.ndarray  # uint64: a position, and above it that position's tag
+    entries: np.ndarray  # int64: a position, and above it that position's tag
 
 
 def index_rows(
@@ -96,12 +98,12 @@ def index_rows(
 
         list(ordered_map(visit_share, range(shares), threads))
 
-    visit(np.empty(0, np.uint64))
+    visit(np.empty(0, np.int64))
     starts = np.concatenate([[0], cursors.sum(axis=0, dtype=np.int64).cumsum()])
     next_free = starts[:-1].astype(np.uint32)
     for share in range(shares):
         cursors[share], next_free = next_free, next_free + cursors[share]
-    entries = np.empty(starts[-1], np.uint64)
+    entries = np.empty(starts[-1], np.int64)
     visit(entries)
     return RowIndex(starts[:-1], entries)
 
@@ -109,7 +111,7 @@ def index_rows(
 @inline
 def entry(index: RowIndex, number: int) -> tuple[int, int]:
     """A position and its tag. A number past the end gives the last, for those who look ahead."""
-    both = np.int64(index.entries[np.uint64(min(number, len(index.entries) - 1))])
+    both = index.entries[np.uint64(min(number, len(index.entries) - 1))]
     return both & 0xFFFFFFFF, both >> 32
 
 

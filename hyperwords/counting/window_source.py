@@ -140,7 +140,7 @@ def _pair(words: np.ndarray, rule: _Rule, at: int, offset: int) -> tuple[np.uint
     if len(rule.units_by_place):
         return context, rule.units_by_place[place]
     weight = rule.weight_by_place[place] * rule.word_weights[words[at]] * rule.word_weights[other]
-    return context, max(np.int64(np.rint(weight * rule.scale)), 1) if other != GAP else 1
+    return context, max(int(np.rint(weight * rule.scale)), 1) if other != GAP else 1
 
 
 @kernel
@@ -153,7 +153,7 @@ def _add_totals(text: Passage, rule: _Rule, word_units: np.ndarray, context_unit
                 context, units = _pair(text.words, rule, at, offset)
                 if len(context_units):
                     context_units[context] += units
-                is_pair = np.int64(context) >= rule.slots
+                is_pair = text.words[np.uint64(at + offset)] != GAP
                 total += units * is_pair
                 pairs += is_pair
         word_units[text.words[at]] += total
@@ -165,7 +165,7 @@ def _add_windows(
     words: np.ndarray, index: RowIndex, rule: _Rule, column_of: np.ndarray, stop: int, tally: Tally, out: Rows
 ) -> None:
     for row in range(out.start, stop):
-        used = np.int64(0)
+        used = 0
         for occurrence in range(index.starts[row], index.starts[row + 1]):
             soon = entry(index, occurrence + _AHEAD)[0] - rule.reach_left
             prefetch(words, soon)

@@ -65,8 +65,9 @@ class EncodedPairs:
             return b"".join(hashlib.sha256(column.data).digest() for column in columns if column is not None)
 
         digest = hashlib.sha256(f"{self.decimals} {len(self.words)}\n".encode())
-        names = (self.rows.tokens.text.data, self.columns.tokens.text.data)
-        for part in (*names, *ordered_map(digest_from, range(0, len(self), _DIGESTED_AT_ONCE), self._threads)):
+        digest.update(self.rows.tokens.text.data)
+        digest.update(self.columns.tokens.text.data)
+        for part in ordered_map(digest_from, range(0, len(self), _DIGESTED_AT_ONCE), self._threads):
             digest.update(part)
         return digest.hexdigest()
 
@@ -98,7 +99,7 @@ def encode_pairs(paths: Sequence[PathLike], layout: Layout, runtime: Runtime, en
     reader = _Reader(layout, runtime)
     for path in paths:
         reader.read(path, encoding)
-    return reader.finish(", ".join(map(os.fspath, paths)))
+    return reader.finish(", ".join(map(str, paths)))
 
 
 class _Stretch(NamedTuple):
