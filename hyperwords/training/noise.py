@@ -5,10 +5,10 @@ import numpy as np
 from hyperwords.native.draws import below, draw
 from hyperwords.native.jit import inline, kernel
 
-# A shared negative serves this many windows, so that its row is fetched from memory once for all of them. They lie
-# SPACING windows apart: the row is still in cache, but no word meets it twice.
-REUSE = 5
-SPACING = 23
+# A shared negative serves this many steps, so that its row is fetched from memory once for all of them. They lie
+# SPACING steps apart: the row is still in cache, but the words are others.
+REUSE = int(__import__("os").environ.get("R", 2))
+SPACING = 11
 
 
 def alias_table(weights: np.ndarray) -> np.ndarray:
@@ -42,3 +42,16 @@ def draw_negative(table: np.ndarray, key: np.uint64, index: int) -> int:
     column = below(len(table), for_column)
     # Arithmetic, not a branch, which would be mispredicted half of the time.
     return column + (for_alias >= table[column, 0]) * (table[column, 1] - column)
+
+
+def draw_supply(table: np.ndarray, key: np.uint64, streams: int, turns: int) -> np.ndarray:
+    """Negatives for this many turns, and enough beyond them for each turn's look ahead."""
+    drawn = np.empty((streams, turns + (REUSE - 1) * SPACING), np.int32)
+    _draw_all(table, key, drawn.ravel())
+    return drawn
+
+
+@kernel
+def _draw_all(table: np.ndarray, key: np.uint64, drawn: np.ndarray) -> None:
+    for index in range(len(drawn)):
+        drawn[index] = draw_negative(table, key, index)

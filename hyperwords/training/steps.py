@@ -1,30 +1,42 @@
-"""From examples to steps. A step is a few input rows that all meet the same few output rows."""
+"""From examples to steps. A step is a few inputs that all meet the same few outputs.
+
+A *group* is the pairs of one window that have one target row. Up to three neighbouring groups make a step, and share
+its negatives. Their windows overlap, so most inputs are in several of them, and meet each negative once for all.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from hyperwords.native.jit import kernel
+from hyperwords.native import simd
+from hyperwords.native.jit import inline, kernel
 from hyperwords.native.simd import SHORT
 from hyperwords.settings import Settings
 from hyperwords.training import noise
 from hyperwords.training.model import Examples, Model
 
+MOST_GROUPS = int(__import__("os").environ.get("G", 3))
+MOST_PAIRS = 32  # In a step. They all push a negative from its old value, and many more would overshoot.
+_LINE_TABLE = 1024
+
 
 class Steps(NamedTuple):
-    starts: np.ndarray  # int32: where each step's pairs start, and where the last one's end
-    outputs: np.ndarray  # int32, a line for each step: the rows of its target, any direction, and its negatives
-    inputs: np.ndarray  # int32, for each pair
-    slots: np.ndarray  # int32, for each pair: its place in a pooled input
-    labels: np.ndarray  # uint8, for each pair: its line of `Planner.signs`
-    weights: np.ndarray  # float32, for each pair
+    """A *line* is one input vector of a step: a row of the input table, or a pool of them."""
+
+    outputs: np.ndarray  # int32, for each step: the rows of its targets, any directions, and its negatives
+    starts: np.ndarray  # int32: where each step's lines start, and where the last one's end
+    # float32, lines x blocks x SHORT: the weight of a line with each output, negated where the score should be low
+    signs: np.ndarray
+    pools: np.ndarray  # int32: where each line's inputs start, and where the last one's end
+    inputs: np.ndarray  # int32 rows
+    slots: np.ndarray  # int32, for each input: its place in a pool
 
 
 class Planner:
     """Lays out a model's steps.
 
     The output table has each target's vectors, and its direction, in adjacent rows. A step's outputs are cut into
-    equal blocks that fit in registers; the last block is filled up with repeats that count for nothing.
+    equal blocks that fit in registers. Places that are left over repeat a negative, with a weight of 0.
     """
 
     def __init__(self, model: Model, settings: Settings) -> None:
@@ -37,84 +49,164 @@ class Planner:
         self.rows_per_target, self.slots_per_row = (1, slots) if self.pooled else (slots + self.directed, 1)
         self.output_rows = len(model.targets) * self.rows_per_target
 
-        self.outputs = 1 + self.directed + self.negatives
-        self.blocks = -(-self.outputs // SHORT)
-        self.width = -(-self.outputs // self.blocks)
-        # For each label of the direction: +1 for an output that should score high, -1 for low, 0 for filling.
-        signs = np.zeros((2, self.blocks * self.width), np.float32)
-        signs[:, 0], signs[:, 1 : self.outputs] = 1, -1
-        if self.directed:
-            signs[1, 1] = 1
-        self.signs = np.pad(signs.reshape(2, self.blocks, self.width), ((0, 0), (0, 0), (0, SHORT - self.width)))
+        self.group_pairs = model.widest if self.pooled else min(model.widest, MOST_PAIRS) if self.shared else 1
+        crowd = 1 if self.pooled else -(-self.group_pairs // slots)
+        self.groups = min(MOST_GROUPS, MOST_PAIRS // crowd) if self.shared else 1
+        self.most_inputs = self.groups * self.group_pairs
+
+        self.first_negative = self.groups * (1 + self.directed)
+        outputs = self.first_negative + self.negatives
+        self.blocks = -(-outputs // SHORT)
+        self.width = -(-outputs // self.blocks)
+        # What one pair adds to its line's signs, for each group of a step and each label of the direction.
+        patterns = np.zeros((self.groups, 2, self.blocks * self.width), np.float32)
+        patterns[:, :, self.first_negative : outputs] = -1
+        for group in range(self.groups):
+            patterns[group, :, group] = 1
+            if self.directed:
+                patterns[group, :, self.groups + group] = -1, 1
+        self.patterns = np.pad(patterns.reshape(-1, self.width), ((0, 0), (0, SHORT - self.width))).ravel()
 
     def plan(self, examples: Examples, key: np.uint64) -> Steps:
         """`key` names the stream that the negatives are drawn from."""
         reads, count = examples.reads, len(examples.windows)
 
-        def column(values: np.ndarray | None, dtype: type, default: int) -> np.ndarray:
+        def column(values: np.ndarray | None, dtype: type, default: int = 0) -> np.ndarray:
             return np.full(count, default, dtype) if values is None else np.ascontiguousarray(values, dtype)
 
-        targets, slots = column(reads.targets, np.int32, 0), column(reads.slots, np.int32, 0)
-        own_slots = np.zeros(count, np.int32) if self.pooled else slots
-        windows = column(examples.windows, np.int32, 0) if self.shared or self.pooled else np.arange(count, dtype="i4")
-        starts, draws = np.empty((2, count + 1), np.int32)
-        steps = _find_steps(windows, own_slots, starts, draws)
+        inputs, targets, slots = (column(values, np.int32) for values in (reads.inputs, reads.targets, reads.slots))
+        row_slots = np.zeros(count, np.int32) if self.pooled else slots
+        rows = targets if self.rows_per_target == 1 else targets * self.rows_per_target + row_slots
 
+        bounds = np.empty(count + 1, np.int32)
+        bounds = bounds[: _find_groups(column(examples.windows, np.int32), rows, self.group_pairs, bounds) + 1]
+        members, turns = np.empty((len(bounds), self.groups), np.int32), np.empty(len(bounds), np.int32)
+        steps = _gather_groups(bounds, row_slots, np.zeros((self.rows_per_target, 3), np.int32), members, turns)
+
+        reuse = min(noise.REUSE, self.negatives) if self.shared else 1
+        drawn = noise.draw_supply(self.noise, key, -(-self.negatives // reuse), turns[:steps].max(initial=0) + 1)
         outputs = np.empty((steps, self.blocks * self.width), np.int32)
-        if steps:
-            reuse = min(noise.REUSE, self.negatives) if self.shared else 1
-            drawn = np.empty(
-                (-(-self.negatives // reuse), draws[steps - 1] + 1 + (reuse - 1) * noise.SPACING), np.int32
-            )
-            _draw_all(self.noise, key, drawn.ravel())
-            layout = (self.rows_per_target, int(self.directed), self.negatives, reuse)
-            _list_outputs(targets, own_slots, starts, draws, drawn, layout, outputs)
-        return Steps(
-            starts[: steps + 1],
-            outputs,
-            column(reads.inputs, np.int32, 0),
-            slots,
-            column(reads.directions, np.uint8, 0),
-            column(examples.weights, np.float32, 1),
-        )
+        layout = (self.rows_per_target, self.first_negative, self.negatives, reuse)
+        _list_outputs(bounds, members, turns, rows, row_slots, drawn, layout, outputs)
+
+        starts, signs = np.empty(steps + 1, np.int32), np.empty((count + 1, self.blocks, SHORT), np.float32)
+        if self.pooled:  # Each group is a line of its own, and they are already in order.
+            lines = len(bounds) - 1
+            starts[:], signs = np.minimum(np.arange(steps + 1) * self.groups, lines), signs[: steps * self.groups]
+            signs.reshape(-1, self.groups, self.blocks * SHORT)[:] = self.patterns.reshape(self.groups, 2, -1)[:, 0]
+            return Steps(outputs, starts, signs[:lines], bounds, inputs, slots)
+        pairs = (inputs, column(reads.directions, np.uint8), column(examples.weights, np.float32, 1))
+        merged, table = np.empty(count + 1, np.int32), np.zeros((_LINE_TABLE, 2), np.int32)
+        lines = _merge_inputs(bounds, members, pairs, self.patterns, table, starts, merged, signs.ravel())
+        return Steps(outputs, starts, signs[:lines], np.arange(lines + 1, dtype=np.int32), merged[:lines], slots[:0])
+
+
+# These kernels run for every pair. So they work with comparisons where a branch would be mispredicted, and index with
+# unsigned numbers, which spares numba's test for negative ones.
 
 
 @kernel
-def _find_steps(windows: np.ndarray, slots: np.ndarray, starts: np.ndarray, draws: np.ndarray) -> int:
-    """Start a step at each new window or slot. `draws` gets the ordinal of each step's window."""
-    steps, ordinal, window, slot = np.uint64(0), -1, -1, -1
+def _find_groups(windows: np.ndarray, rows: np.ndarray, most_pairs: int, bounds: np.ndarray) -> int:
+    groups, room, window, row = np.uint64(0), 0, -1, -1
     for pair in range(len(windows)):
-        ordinal += windows[pair] != window
-        starts[steps], draws[steps] = pair, ordinal
-        steps += np.uint64((windows[pair] != window) | (slots[pair] != slot))
-        window, slot = windows[pair], slots[pair]
-    starts[steps] = len(windows)
-    return int(steps)
+        new = (windows[pair] != window) | (rows[pair] != row) | (room == 0)
+        bounds[groups] = pair
+        groups += np.uint64(new)
+        room = (most_pairs if new else room) - 1
+        window, row = windows[pair], rows[pair]
+    bounds[groups] = len(windows)
+    return int(groups)
 
 
 @kernel
-def _draw_all(table: np.ndarray, key: np.uint64, drawn: np.ndarray) -> None:
-    for index in range(len(drawn)):
-        drawn[index] = noise.draw_negative(table, key, index)
+def _gather_groups(
+    bounds: np.ndarray, slots: np.ndarray, filling: np.ndarray, members: np.ndarray, turns: np.ndarray
+) -> int:
+    """Put each group in the step that is filling for its slot. `turns` numbers the steps of each slot."""
+    steps = 0
+    for group in range(len(bounds) - 1):
+        slot = np.uint32(slots[np.uint32(bounds[group])])
+        step, place, turn = filling[slot, 0], filling[slot, 1], filling[slot, 2]
+        if place == 0:
+            step, turns[steps] = steps, turn
+            for empty in range(members.shape[1]):
+                members[steps, empty] = -1
+            steps, turn = steps + 1, turn + 1
+        members[np.uint32(step), np.uint32(place)] = group
+        filling[slot, 0], filling[slot, 1], filling[slot, 2] = step, (place + 1) * (place + 1 < members.shape[1]), turn
+    return steps
 
 
 @kernel
 def _list_outputs(
-    targets: np.ndarray,
+    bounds: np.ndarray,
+    members: np.ndarray,
+    turns: np.ndarray,
+    rows: np.ndarray,
     slots: np.ndarray,
-    starts: np.ndarray,
-    draws: np.ndarray,
     drawn: np.ndarray,
     layout: tuple[int, int, int, int],
     outputs: np.ndarray,
 ) -> None:
-    rows_per_target, directed, negatives, reuse = layout
+    rows_per_target, first_negative, negatives, reuse = layout
+    groups = members.shape[1]
     for step in range(len(outputs)):
-        pair = np.uint32(starts[step])
-        outputs[step, 0] = targets[pair] * rows_per_target + slots[pair]
-        outputs[step, 1] = outputs[step, 0] + 1  # The direction, unless a negative takes its place.
-    for place in range(1 + directed, outputs.shape[1]):
-        stream, age = divmod(min(place - 1 - directed, negatives - 1), reuse)
-        supply = drawn[stream][age * noise.SPACING :]
-        for step in range(len(outputs)):
-            outputs[step, place] = supply[np.uint32(draws[step])] * rows_per_target + slots[np.uint32(starts[step])]
+        slot, stream, age = slots[bounds[members[step, 0]]], 0, 0
+        for place in range(first_negative, first_negative + negatives):
+            outputs[step, place] = drawn[stream, turns[step] + age * noise.SPACING] * rows_per_target + slot
+            stream, age = (stream, age + 1) if age + 1 < reuse else (stream + 1, 0)
+        spare = outputs[step, first_negative]
+        for place in range(first_negative + negatives, outputs.shape[1]):
+            outputs[step, place] = spare
+        for place in range(first_negative):
+            is_direction = place >= groups
+            group = members[step, place - groups * is_direction]
+            outputs[step, place] = rows[bounds[group]] + is_direction if group >= 0 else spare
+
+
+@kernel
+def _merge_inputs(
+    bounds: np.ndarray,
+    members: np.ndarray,
+    pairs: tuple[np.ndarray, np.ndarray, np.ndarray],
+    patterns: np.ndarray,
+    table: np.ndarray,
+    starts: np.ndarray,
+    merged: np.ndarray,
+    signs: np.ndarray,
+) -> int:
+    """Give each input of a step one line for all its groups. `table` has the last line and group of each word."""
+    inputs, labels, weights = pairs
+    size, lines = len(patterns) // (2 * members.shape[1]), 0
+    for step in range(len(starts) - 1):
+        first = starts[step] = lines
+        for place in range(members.shape[1]):
+            group = members[step, place]
+            if group < 0:
+                break
+            for pair in range(np.uint64(bounds[group]), np.uint64(bounds[group + 1])):
+                row, entry = inputs[pair], np.uint64(inputs[pair] & (_LINE_TABLE - 1))
+                known = table[entry, 0]
+                merged[np.uint64(lines)] = -1
+                # A word that is twice in one window gets two lines, since its two directions may differ.
+                found = (known >= first) & (merged[np.uint32(known)] == row) & (table[entry, 1] != group)
+                line = lines + found * (known - lines)
+                table[entry, 0], table[entry, 1], merged[np.uint64(line)] = line, group, row
+                _add_pattern(
+                    signs, lines * size, line * size, patterns, (2 * place + labels[pair]) * size, size, weights[pair]
+                )
+                lines += not found
+    starts[len(starts) - 1] = lines
+    return lines
+
+
+@inline
+def _add_pattern(
+    signs: np.ndarray, free: int, line: int, patterns: np.ndarray, pattern: int, size: int, weight: float
+) -> None:
+    at = 0
+    while at < size:
+        added = simd.load_short(patterns, pattern + at)
+        simd.store(signs, free + at, added * 0)
+        simd.add_into(signs, line + at, added * weight)
+        at += SHORT

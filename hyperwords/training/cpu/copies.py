@@ -13,10 +13,10 @@ import numpy as np
 from hyperwords.native import simd
 from hyperwords.native.jit import inline, kernel
 from hyperwords.native.simd import LANES, LINE, load
-from hyperwords.training.cpu.walk import Network, Scratch, walk
+from hyperwords.training.cpu.walk import Network, Scratch, inputs_of, walk
 from hyperwords.training.steps import Steps
 
-_INTERVAL = int(os.environ.get("K", 64))  # Steps between exchanges.
+_INTERVAL = int(os.environ.get("K", 48))  # Steps between exchanges.
 _LEAST_FREQUENCY = int(os.environ.get("LF", 800))  # A rarer word would be exchanged too few times in an epoch.
 _MOST_BYTES = 2**23
 _STIFFNESS = float(os.environ.get("ST", 0.25))  # How fast a row nears its optimum, for each touch and unit of rate.
@@ -99,7 +99,7 @@ def _walk_and_exchange(
     loss = 0.0
     for first in range(0, len(steps.outputs), _INTERVAL):
         loss += walk(network, steps, first, min(first + _INTERVAL, len(steps.outputs)), rates, scratch)
-        _exchange(taken[0], steps.inputs[steps.starts[first] : steps.starts[first + 1]], scale)
+        _exchange(taken[0], steps.inputs[inputs_of(steps, first, first + 1)], scale)
         _exchange(taken[1], steps.outputs[first], scale)
     return loss
 

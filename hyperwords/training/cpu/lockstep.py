@@ -16,7 +16,7 @@ from hyperwords.native.jit import inline, kernel
 from hyperwords.native.simd import LANES, load
 from hyperwords.native.threads import ordered_map
 from hyperwords.training.cpu.copies import damping
-from hyperwords.training.cpu.walk import Network, Scratch, scratch_for, walk
+from hyperwords.training.cpu.walk import Network, Scratch, inputs_of, scratch_for, walk
 from hyperwords.training.steps import Steps
 
 TRACKS = 16
@@ -50,7 +50,6 @@ def walk_together(
     ledgers: tuple[Ledger, Ledger],
     tracks: Sequence[Steps],
     rates: tuple[float, float],
-    widest: int,
     threads: int,
 ) -> float:
     """Take all the steps of up to TRACKS plans, and return their loss."""
@@ -65,7 +64,7 @@ def walk_together(
         _take_tasks(network, ledgers, stacked, flat_outputs, counts, rounds, rates, scratch, counters, losses)
 
     threads = min(threads, TRACKS)
-    list(ordered_map(work, [scratch_for(network, widest) for _ in range(threads)], threads))
+    list(ordered_map(work, [scratch_for(network) for _ in range(threads)], threads))
     return float(losses.sum())
 
 
@@ -102,14 +101,14 @@ def _take_tasks(
         first, last = count * turn // rounds, count * (turn + 1) // rounds
         if first < last:
             steps = Steps(
-                stacked.starts[track],
                 stacked.outputs[track][:count],
+                stacked.starts[track],
+                stacked.signs[track],
+                stacked.pools[track],
                 stacked.inputs[track],
                 stacked.slots[track],
-                stacked.labels[track],
-                stacked.weights[track],
             )
-            inputs = steps.inputs[steps.starts[first] : steps.starts[last]]
+            inputs = steps.inputs[inputs_of(steps, first, last)]
             outputs = flat_outputs[track][first * steps.outputs.shape[1] : last * steps.outputs.shape[1]]
             for side in range(2):
                 rows, (table, stride) = outputs if side else inputs, tables[side]

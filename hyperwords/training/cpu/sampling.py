@@ -28,14 +28,14 @@ class CpuSamplingTrainer(SamplingTrainer):
         require_memory(4 * stride * (words + self.output_rows), what, "lower --dim or raise --thr")
         self.planner = planner = Planner(model, settings)
 
-        pairs = min(_PIECE_PAIRS, _PIECE_MULTIPLICATIONS // (planner.outputs * stride))
+        pairs = min(_PIECE_PAIRS, _PIECE_MULTIPLICATIONS // ((1 + settings.k) * max(stride, 128)))
         self.piece_size = max(1, min(pairs // model.widest, max(64, model.size // _FEWEST_PIECES)))
 
         if settings.deterministic:
             outputs_per_step = planner.blocks * planner.width
             steps = lockstep.round_steps(outputs_per_step)
             self.ledgers = (
-                lockstep.ledger_for(words, steps * model.widest),
+                lockstep.ledger_for(words, steps * planner.most_inputs),
                 lockstep.ledger_for(planner.output_rows, steps * outputs_per_step),
             )
             spare = [ledger.touched.size for ledger in self.ledgers]
@@ -54,8 +54,6 @@ class CpuSamplingTrainer(SamplingTrainer):
             output_stride=stride * planner.slots_per_row,
             pooled=planner.pooled,
             averaged=model.pooling == "mean",
-            signs=planner.signs.ravel(),
-            blocks=planner.blocks,
             block=tuple(range(planner.width)),
         )
 
@@ -67,12 +65,12 @@ class CpuSamplingTrainer(SamplingTrainer):
         threads, rows = self.runtime.threads, (len(self.model.words), self.planner.output_rows)
         places = iter(range(threads))
         own_copies, all_copies = per_thread(lambda: copies.take_copies(self.network, rows, self.hot, next(places)))
-        own_scratch, _ = per_thread(lambda: scratch_for(self.network, self.model.widest))
+        own_scratch, _ = per_thread(lambda: scratch_for(self.network))
 
         def train_piece(piece: Piece) -> Tally:
-            steps = self._plan(piece)
+            steps, examples = self._plan(piece)
             loss = copies.walk_on_copies(self.network, own_copies(), threads, steps, piece.rates, own_scratch())
-            return Tally(len(piece.span), loss, self._examples(steps))
+            return Tally(len(piece.span), loss, examples)
 
         yield from ordered_map(train_piece, pieces, threads)
         for taken in all_copies:
@@ -82,13 +80,15 @@ class CpuSamplingTrainer(SamplingTrainer):
         threads = self.runtime.threads
         for start in range(0, len(pieces), lockstep.TRACKS):
             batch = pieces[start : start + lockstep.TRACKS]
-            tracks = list(ordered_map(self._plan, batch, threads))
+            tracks, examples = zip(*ordered_map(self._plan, batch, threads), strict=True)
             rates = (batch[0].rates[0], batch[-1].rates[1])
-            loss = lockstep.walk_together(self.network, self.ledgers, tracks, rates, self.model.widest, threads)
-            yield Tally(sum(len(piece.span) for piece in batch), loss, sum(map(self._examples, tracks)))
+            loss = lockstep.walk_together(self.network, self.ledgers, tracks, rates, threads)
+            yield Tally(sum(len(piece.span) for piece in batch), loss, sum(examples))
 
-    def _plan(self, piece: Piece) -> Steps:
-        return self.planner.plan(self.model.examples(piece.span, piece.epoch), piece.key)
-
-    def _examples(self, steps: Steps) -> float:
-        return len(steps.outputs) if self.planner.pooled else float(np.sum(steps.weights))
+    def _plan(self, piece: Piece) -> tuple[Steps, float]:
+        """The steps of a piece, and the number of examples in them."""
+        examples = self.model.examples(piece.span, piece.epoch)
+        steps = self.planner.plan(examples, piece.key)
+        if self.planner.pooled:
+            return steps, len(steps.signs)
+        return steps, len(examples.windows) if examples.weights is None else examples.weights.sum()

@@ -35,17 +35,15 @@ class Block(NamedTuple):
 
 
 @inline
-def update(rows: Rows, block: Block, signs: np.ndarray, rate: float, errors: np.ndarray) -> Vector:
-    """Take one step, and return its losses.
-
-    `signs` has SHORT numbers for each input: the pair's weight, negated where the score should be low.
-    """
+def update(rows: Rows, block: Block, signs: np.ndarray, part: int, rate: float, errors: np.ndarray) -> Vector:
+    """Take one step, and return its losses. `signs[line, part]` has a line's weights, negated for the label 0."""
     _score(rows, block, errors)
     losses = simd.load_short(signs, 0) * 0
-    for at in range(0, len(rows.numbers) * SHORT, SHORT):
-        sign, score = simd.load_short(signs, at), simd.load_short(errors, at)
+    for line in range(len(rows.numbers)):
+        sign = simd.load_short(signs, (line * signs.shape[1] + part) * SHORT)
+        score = simd.load_short(errors, line * SHORT)
         shortfall, loss = _logistic(simd.where_negative(sign, 0 - score, score))
-        simd.store(errors, at, shortfall * sign * rate)
+        simd.store(errors, line * SHORT, shortfall * sign * rate)
         losses = fma(simd.absolute(sign), loss, losses)
     _descend(rows, block, errors)
     return losses

@@ -9,9 +9,9 @@ from hyperwords.native.jit import inline, kernel
 from hyperwords.native.memory import aligned_zeros
 from hyperwords.native.simd import LANES, LINE, SHORT, load, offsets
 from hyperwords.training.cpu.update import Block, Rows, update
-from hyperwords.training.steps import Steps
+from hyperwords.training.steps import MOST_GROUPS, MOST_PAIRS, Steps
 
-_AHEAD = 2  # Steps. Far enough for memory to answer, and near enough for the rows to stay in the first cache.
+_AHEAD = 1  # Steps. Far enough for memory to answer, and near enough for the rows to stay in the first cache.
 _RECENT = 64
 
 
@@ -24,8 +24,6 @@ class Network(NamedTuple):
     output_stride: int
     pooled: bool
     averaged: bool
-    signs: np.ndarray
-    blocks: int
     block: tuple[int, ...]  # 0, 1, 2, ...: its length is the number of outputs that the kernel is compiled for.
 
 
@@ -33,18 +31,16 @@ class Scratch(NamedTuple):
     """One thread's working space."""
 
     errors: np.ndarray
-    signs: np.ndarray
-    hidden: np.ndarray  # A pooled input
-    gradient: np.ndarray  # ... and its update.
-    only_row: np.ndarray
+    hidden: np.ndarray  # The pooled inputs of a step
+    gradient: np.ndarray  # ... and their updates.
+    lines: np.ndarray  # 0, 1, 2, ...
     recent: np.ndarray  # Input rows that were fetched lately, by their low bits.
 
 
-def scratch_for(network: Network, widest: int) -> Scratch:
-    errors, signs, hidden, gradient = (
-        aligned_zeros((size,)) for size in [widest * SHORT] * 2 + [network.output_stride] * 2
-    )
-    return Scratch(errors, signs, hidden, gradient, np.zeros(1, np.int32), np.zeros(_RECENT, np.int32))
+def scratch_for(network: Network) -> Scratch:
+    hidden, gradient = aligned_zeros((2, MOST_GROUPS * network.output_stride))
+    lines, recent = np.arange(MOST_GROUPS, dtype=np.int32), np.zeros(_RECENT, np.int32)
+    return Scratch(aligned_zeros((MOST_GROUPS * MOST_PAIRS * SHORT,)), hidden, gradient, lines, recent)
 
 
 @kernel
@@ -55,30 +51,31 @@ def walk(network: Network, steps: Steps, first: int, last: int, rates: tuple[flo
     loss = 0.0
     for step in range(first, last):
         later = min(step + _AHEAD, count - 1)
-        _fetch_inputs(network, steps.inputs[steps.starts[later] : steps.starts[later + 1]], scratch.recent)
+        _fetch_inputs(network, steps.inputs[inputs_of(steps, later, later + 1)], scratch.recent)
         start, stop = steps.starts[step], steps.starts[step + 1]
         rows = Rows(network.inputs, network.inputs, network.stride, steps.inputs[start:stop])
         skip, later_skip, length = 0, 0, network.stride
         if network.pooled:
-            # Offsets come in order, and the slots outside those present are zeros that can be passed over.
-            skip, later_skip = steps.slots[start] * network.stride, steps.slots[steps.starts[later]] * network.stride
-            length += steps.slots[stop - 1] * network.stride - skip
-            _pool(network, rows.numbers, steps.slots[start:stop], length, scratch)
-            rows = Rows(scratch.hidden, scratch.gradient, 0, scratch.only_row)
+            (skip, length), (later_skip, _) = _extent(network, steps, step), _extent(network, steps, later)
+            rows = Rows(scratch.hidden, scratch.gradient, length, scratch.lines[: stop - start])
+            _pool(network, steps, start, skip, rows)
 
-        for part in range(network.blocks):
-            for i in range(len(rows.numbers)):
-                signs = simd.load_short(network.signs, (steps.labels[start + i] * network.blocks + part) * SHORT)
-                simd.store(scratch.signs, i * SHORT, signs * steps.weights[start + i])
+        for part in range(steps.signs.shape[1]):
             places = offsets(network.block, 1, part * width)
             starts = offsets(simd.pick(steps.outputs[step], places), network.output_stride, skip)
             coming = offsets(simd.pick(steps.outputs[later], places), network.output_stride, later_skip)
-            block = Block(network.outputs, starts, length, coming)
-            loss += simd.total(update(rows, block, scratch.signs, rates[0] + slope * step, scratch.errors))
+            block, rate = Block(network.outputs, starts, length, coming), rates[0] + slope * step
+            loss += simd.total(update(rows, block, steps.signs[start:stop], part, rate, scratch.errors))
 
         if network.pooled:
-            _unpool(network, steps.inputs[start:stop], steps.slots[start:stop], scratch)
+            _unpool(network, steps, start, skip, rows)
     return loss
+
+
+@inline
+def inputs_of(steps: Steps, first: int, last: int) -> slice:
+    """The part of `steps.inputs` that the steps from `first` up to `last` read."""
+    return slice(steps.pools[steps.starts[first]], steps.pools[steps.starts[last]])
 
 
 @inline
@@ -92,20 +89,33 @@ def _fetch_inputs(network: Network, rows: np.ndarray, recent: np.ndarray) -> Non
 
 
 @inline
-def _pool(network: Network, rows: np.ndarray, slots: np.ndarray, length: int, scratch: Scratch) -> None:
-    for d in range(0, length, LANES):
-        simd.store(scratch.hidden, d, simd.splat(0))
-        simd.store(scratch.gradient, d, simd.splat(0))
-    share = 1 / len(rows) if network.averaged else 1.0
-    for i in range(len(rows)):
-        row, place = rows[i] * network.stride, (slots[i] - slots[0]) * network.stride
-        for d in range(0, network.stride, LANES):
-            simd.add_into(scratch.hidden, place + d, load(network.inputs, row + d) * share)
+def _extent(network: Network, steps: Steps, step: int) -> tuple[int, int]:
+    """The start and length of the part of a step's pooled inputs that is not all zeros. Slots come in order."""
+    low, high = network.output_stride, 0
+    for line in range(steps.starts[step], steps.starts[step + 1]):
+        low = min(low, steps.slots[steps.pools[line]] * network.stride)
+        high = max(high, (steps.slots[steps.pools[line + 1] - 1] + 1) * network.stride)
+    return low, high - low
 
 
 @inline
-def _unpool(network: Network, rows: np.ndarray, slots: np.ndarray, scratch: Scratch) -> None:
-    for i in range(len(rows)):
-        row, place = rows[i] * network.stride, (slots[i] - slots[0]) * network.stride
-        for d in range(0, network.stride, LANES):
-            simd.add_into(network.inputs, row + d, load(scratch.gradient, place + d))
+def _pool(network: Network, steps: Steps, start: int, skip: int, rows: Rows) -> None:
+    for d in range(0, len(rows.numbers) * rows.stride, LANES):
+        simd.store(rows.values, d, simd.splat(0))
+        simd.store(rows.changes, d, simd.splat(0))
+    for line in range(len(rows.numbers)):
+        first, last = steps.pools[start + line], steps.pools[start + line + 1]
+        share = 1 / (last - first) if network.averaged else 1.0
+        for i in range(first, last):
+            row, place = steps.inputs[i] * network.stride, line * rows.stride + steps.slots[i] * network.stride - skip
+            for d in range(0, network.stride, LANES):
+                simd.add_into(rows.values, place + d, load(network.inputs, row + d) * share)
+
+
+@inline
+def _unpool(network: Network, steps: Steps, start: int, skip: int, rows: Rows) -> None:
+    for line in range(len(rows.numbers)):
+        for i in range(steps.pools[start + line], steps.pools[start + line + 1]):
+            row, place = steps.inputs[i] * network.stride, line * rows.stride + steps.slots[i] * network.stride - skip
+            for d in range(0, network.stride, LANES):
+                simd.add_into(network.inputs, row + d, load(rows.changes, place + d))
