@@ -5,6 +5,7 @@ import importlib
 import os
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from types import FrameType, ModuleType
@@ -20,7 +21,7 @@ COMMANDS = {
     "All stages in one go": ("corpus2vectors", "corpus2svd", "corpus2sgns"),
     "Text to counts": ("clean_corpus", "corpus2pairs", "pairs2counts", "corpus2counts", "counts2vocab"),
     "Count models": ("counts2ppmi", "counts2pmi", "ppmi2svd", "pmi2svd"),
-    "Trainers": ("sgns", "dsg", "ssg", "sssg", "cbow", "cwin", "glove"),
+    "Trainers": ("sgns", "dsg", "ssg", "sssg", "cbow", "cwin", "glove", "word2vecf"),
     "Converting vectors": ("svd2text", "sgns2text", "text2numpy", "export"),
     "Scores and queries": ("testsets", "ws_eval", "analogy_eval", "nearest", "similarity"),
 }
@@ -42,19 +43,23 @@ class _Terminated(KeyboardInterrupt):
 
 
 def main() -> NoReturn:
-    _exit_after(sys.argv[1:])
+    exit_after(lambda: run(sys.argv[1:]))
 
 
 def launch(script: str) -> NoReturn:
     """Run the command in this file, for `python hyperwords/STAGE.py`."""
-    _exit_after([Path(script).stem, *sys.argv[1:]])
+    exit_after(lambda: run([Path(script).stem, *sys.argv[1:]]))
 
 
 def run(argv: list[str]) -> int:
     """Run `hyperwords` with these words, and return its exit code."""
-    speaker = argv[0] if argv and argv[0] in NAMES else "hyperwords"
+    return attempt(argv[0] if argv and argv[0] in NAMES else "hyperwords", lambda: _dispatch(argv))
+
+
+def attempt(speaker: str, work: Callable[[], None]) -> int:
+    """Do the work, and return its exit code. What goes wrong is said in one line."""
     try:
-        _dispatch(argv)
+        work()
         sys.stdout.flush()
     except BrokenPipeError:
         return 0  # The reader has all that it wants, as with `| head`.
@@ -109,9 +114,9 @@ def _terminate(number: int, frame: FrameType | None) -> NoReturn:
     raise _Terminated
 
 
-def _exit_after(argv: list[str]) -> NoReturn:
+def exit_after(program: Callable[[], int]) -> NoReturn:
     signal.signal(signal.SIGTERM, _terminate)
-    code = run(argv)
+    code = program()
     with suppress(OSError):
         sys.stdout.flush()
     # A normal exit would wait for threads that are still in a kernel or in the compiler.

@@ -1,0 +1,27 @@
+"""Turn text into SGNS vectors, with the original's defaults and file names.
+
+Usage:
+    hyperwords corpus2sgns [options] <corpus> <dir>
+
+Cleans the text, and writes counts, sgns.* and vectors.txt, which has no header, in <dir>.
+corpus2vectors has better defaults, and writes less.
+
+Example:
+    hyperwords corpus2sgns --thr 10 --win 5 --dyn --sub 1e-5 --del --neg 5 my.txt out
+"""
+
+from hyperwords.cli import Call, launch
+from hyperwords.cli.pipelines import flags_of, method_settings
+
+METHOD = "sgns"
+SETTINGS = flags_of(METHOD)
+
+
+def main(call: Call) -> None:
+    from hyperwords.stages.original import corpus2sgns
+
+    corpus2sgns(call["<corpus>"], call["<dir>"], method_settings(call, METHOD), call.runtime)
+
+
+if __name__ == "__main__":
+    launch(__file__)

@@ -1,0 +1,65 @@
+"""Turn text into word vectors, by any method.
+
+Usage:
+    hyperwords corpus2vectors [options] <corpus> <dir>
+
+Cleans the text and runs each stage of the method. Writes <dir>/<method>.* and, for all methods but
+ppmi, <dir>/vectors.txt, which gensim loads. A corpus is a file, a compressed file, a folder of them,
+or - for standard input. The defaults below are those of sgns; a run prints its own.
+
+Example:
+    hyperwords corpus2vectors my.txt out
+    hyperwords corpus2vectors --method svd --win 2 --dim 300 books/ out
+
+Options:
+    --method NAME         ppmi, svd, sgns, dsg, ssg, sssg, cbow, cwin or glove (default: sgns).
+    --resume              Go on from <dir>/<method>.checkpoint, which each epoch of a trainer leaves.
+"""
+
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from hyperwords.cli import Call, launch
+from hyperwords.cli.pipelines import ALL_FLAGS, method_settings
+from hyperwords.errors import UsageError
+from hyperwords.options import Choice
+from hyperwords.progress import log
+from hyperwords.settings import METHODS, OPTIONS, TRAINED_METHODS, Settings
+from hyperwords.stages.steps import load_flags
+
+SETTINGS = ALL_FLAGS
+METHOD = "sgns"
+PRESET = "recommended"
+
+
+def main(call: Call) -> None:
+    method = Choice(*METHODS).read("--method", (call["--method"] or METHOD).lower())
+    if call["--resume"] and method not in TRAINED_METHODS:
+        raise UsageError(f"--resume does not apply to {method}, which has no epochs; drop it")
+    settings = method_settings(call, method)
+    from hyperwords.stages.pipeline import corpus2vectors
+
+    out = corpus2vectors(method, call["<corpus>"], call["<dir>"], settings, call.runtime, resume=call["--resume"])
+    command = _nearest_command(method, out, settings)
+    log.info("the vectors are in %s; to see a word's neighbours, try", call["<dir>"])
+    with call.printing() as print_line:
+        print_line(shlex.join(command))
+
+
+def _nearest_command(method: str, out: Path, settings: Settings) -> list[str]:
+    from hyperwords.stages.pipeline import example_word
+
+    changed = [name for name in load_flags(method) if getattr(settings, name) != OPTIONS[name].default]
+    arguments = [method.upper(), str(out), example_word(method, out, settings)]
+    if any(argument.startswith("-") for argument in arguments):
+        arguments.insert(0, "--")
+    # A virtual environment that is not active, or a checkout, has no `hyperwords` on the path.
+    script = [sys.executable, str(Path(__file__).resolve().with_name("nearest.py"))]
+    program = ["hyperwords", "nearest"] if shutil.which("hyperwords") else script
+    return [*program, *shlex.split(settings.flags(changed)), *arguments]
+
+
+if __name__ == "__main__":
+    launch(__file__)
