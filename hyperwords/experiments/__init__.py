@@ -1,0 +1,1 @@
+"""Many configurations at once: grids, the plan of what they share, running it, and the results."""
