@@ -4,17 +4,19 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from hyperwords.corpus.encoded import ID_MASK, LINE_START, EncodedCorpus
 from hyperwords.errors import InputError
 from hyperwords.formats.vocabulary import read_word_list
 from hyperwords.native.draws import below, draw, stream_key
-from hyperwords.native.jit import kernel
+from hyperwords.native.jit import inline, kernel
 from hyperwords.settings import MAX_VOCABULARY, Settings
 
 GAP = -1  # A token that is out of the vocabulary or subsampled, but still takes up its place.
 _DELETED = -2
 _CERTAIN = 2**32
+_MASK_BITS = 62
 
 
 class Passage(NamedTuple):
@@ -221,22 +223,32 @@ def _clip_to_lines(passage: Passage, sizes: np.ndarray, lines: np.ndarray, reach
 
 @kernel
 def _list_pairs(passage: Passage, reach_left: int, reach_right: int, by_context: bool, columns: np.ndarray) -> int:
-    # Unsigned indices spare numba's test for negative ones, which is half the work here.
-    words, offsets, windows = passage.words, columns[2], columns[3]
-    count = np.uint64(0)
+    # Unsigned indices spare numba's test for negative ones, which would be half the work here.
+    words, count = passage.words, np.uint64(0)
     for centre in range(passage.first, passage.last):
         if words[centre] == GAP:
             continue
+        low, high = centre - passage.left[centre], centre + passage.right[centre] + 1
         if by_context:
-            for word in range(max(centre - reach_right, 0), min(centre + reach_left + 1, len(words))):
-                offset, at = centre - word, np.uint64(word)
-                offsets[count], windows[count] = offset, centre
-                count += np.uint64((-passage.left[at] <= offset) & (offset <= passage.right[at]) & (offset != 0))
-        else:
-            for offset in range(-passage.left[centre], passage.right[centre] + 1):
-                offsets[count], windows[count] = offset, centre
-                count += np.uint64((words[np.uint64(centre + offset)] != GAP) & (offset != 0))
-    for pair in range(count):
-        place = windows[pair] - offsets[pair] * by_context
-        columns[0, pair], columns[1, pair] = words[np.uint64(place)], words[np.uint64(place + offsets[pair])]
+            low, high = max(centre - reach_right, 0), min(centre + reach_left + 1, len(words))
+        while low < high:
+            partners = _partners(passage, centre, low, min(high, low + _MASK_BITS), by_context)
+            while partners:
+                other = low + trailing_zeros(partners)
+                word, context = (other, centre) if by_context else (centre, other)
+                columns[0, count], columns[1, count] = words[np.uint64(word)], words[np.uint64(context)]
+                columns[2, count], columns[3, count] = context - word, centre
+                partners, count = partners & (partners - 1), count + np.uint64(1)
+            low += _MASK_BITS
     return int(count)
+
+
+@inline
+def _partners(passage: Passage, centre: int, low: int, high: int, by_context: bool) -> int:
+    """A bit for each place from `low` up to `high` that makes a pair with `centre`. Branches would be mispredicted."""
+    mask = 0
+    for other in range(high - 1, low - 1, -1):
+        at, offset = np.uint64(other), centre - other
+        reaches = (-passage.left[at] <= offset) & (offset <= passage.right[at])
+        mask = 2 * mask + ((offset != 0) & (reaches if by_context else passage.words[at] != GAP))
+    return mask

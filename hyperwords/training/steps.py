@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hyperwords.native import simd
-from hyperwords.native.jit import inline, kernel
+from hyperwords.native.jit import kernel
 from hyperwords.native.simd import SHORT
 from hyperwords.settings import Settings
 from hyperwords.training import noise
@@ -65,7 +65,8 @@ class Planner:
             patterns[group, :, group] = 1
             if self.directed:
                 patterns[group, :, self.groups + group] = -1, 1
-        self.patterns = np.pad(patterns.reshape(-1, self.width), ((0, 0), (0, SHORT - self.width))).ravel()
+        self.patterns = np.zeros((self.groups, 2, self.blocks, SHORT), np.float32)
+        self.patterns[..., : self.width] = patterns.reshape(self.groups, 2, self.blocks, self.width)
 
     def plan(self, examples: Examples, key: np.uint64) -> Steps:
         """`key` names the stream that the negatives are drawn from."""
@@ -89,16 +90,16 @@ class Planner:
         layout = (self.rows_per_target, self.first_negative, self.negatives, reuse)
         _list_outputs(bounds, members, turns, rows, row_slots, drawn, layout, outputs)
 
-        starts, signs = np.empty(steps + 1, np.int32), np.empty((count + 1, self.blocks, SHORT), np.float32)
         if self.pooled:  # Each group is a line of its own, and they are already in order.
             lines = len(bounds) - 1
-            starts[:], signs = np.minimum(np.arange(steps + 1) * self.groups, lines), signs[: steps * self.groups]
-            signs.reshape(-1, self.groups, self.blocks * SHORT)[:] = self.patterns.reshape(self.groups, 2, -1)[:, 0]
-            return Steps(outputs, starts, signs[:lines], bounds, inputs, slots)
-        pairs = (inputs, column(reads.directions, np.uint8), column(examples.weights, np.float32, 1))
-        merged, table = np.empty(count + 1, np.int32), np.zeros((_LINE_TABLE, 2), np.int32)
-        lines = _merge_inputs(bounds, members, pairs, self.patterns, table, starts, merged, signs.ravel())
-        return Steps(outputs, starts, signs[:lines], np.arange(lines + 1, dtype=np.int32), merged[:lines], slots[:0])
+            starts = np.minimum(np.arange(steps + 1, dtype=np.int32) * self.groups, lines)
+            return Steps(outputs, starts, np.tile(self.patterns[:, 0], (steps, 1, 1))[:lines], bounds, inputs, slots)
+        starts, seats = np.empty(steps + 1, np.int32), np.empty((count, 2), np.int32)
+        lines = _seat_pairs(bounds, members, inputs, np.full((_LINE_TABLE, 3), -1, np.int32), starts, seats)
+        rows, signs = np.empty(lines, np.int32), np.zeros((lines, self.blocks, SHORT), np.float32)
+        labels, weights = column(reads.directions, np.uint8), column(examples.weights, np.float32, 1)
+        _fill_lines(seats, inputs, labels, weights, self.patterns, rows, signs)
+        return Steps(outputs, starts, signs, np.arange(lines + 1, dtype=np.int32), rows, slots[:0])
 
 
 # These kernels run for every pair. So they work with comparisons where a branch would be mispredicted, and index with
@@ -165,19 +166,16 @@ def _list_outputs(
 
 
 @kernel
-def _merge_inputs(
+def _seat_pairs(
     bounds: np.ndarray,
     members: np.ndarray,
-    pairs: tuple[np.ndarray, np.ndarray, np.ndarray],
-    patterns: np.ndarray,
+    inputs: np.ndarray,
     table: np.ndarray,
     starts: np.ndarray,
-    merged: np.ndarray,
-    signs: np.ndarray,
+    seats: np.ndarray,
 ) -> int:
-    """Give each input of a step one line for all its groups. `table` has the last line and group of each word."""
-    inputs, labels, weights = pairs
-    size, lines = len(patterns) // (2 * members.shape[1]), 0
+    """Give each pair its line and its group's place in the step. `table` has the last row, line and group of a hash."""
+    lines = 0
     for step in range(len(starts) - 1):
         first = starts[step] = lines
         for place in range(members.shape[1]):
@@ -186,27 +184,29 @@ def _merge_inputs(
                 break
             for pair in range(np.uint64(bounds[group]), np.uint64(bounds[group + 1])):
                 row, entry = inputs[pair], np.uint64(inputs[pair] & (_LINE_TABLE - 1))
-                known = table[entry, 0]
-                merged[np.uint64(lines)] = -1
                 # A word that is twice in one window gets two lines, since its two directions may differ.
-                found = (known >= first) & (merged[np.uint32(known)] == row) & (table[entry, 1] != group)
-                line = lines + found * (known - lines)
-                table[entry, 0], table[entry, 1], merged[np.uint64(line)] = line, group, row
-                _add_pattern(
-                    signs, lines * size, line * size, patterns, (2 * place + labels[pair]) * size, size, weights[pair]
-                )
-                lines += not found
+                seated = (table[entry, 0] == row) & (table[entry, 1] >= first) & (table[entry, 2] != group)
+                line = lines + (table[entry, 1] - lines) * seated
+                table[entry, 0], table[entry, 1], table[entry, 2] = row, line, group
+                seats[pair, 0], seats[pair, 1] = line, place
+                lines += not seated
     starts[len(starts) - 1] = lines
     return lines
 
 
-@inline
-def _add_pattern(
-    signs: np.ndarray, free: int, line: int, patterns: np.ndarray, pattern: int, size: int, weight: float
+@kernel
+def _fill_lines(
+    seats: np.ndarray,
+    inputs: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    patterns: np.ndarray,
+    rows: np.ndarray,
+    signs: np.ndarray,
 ) -> None:
-    at = 0
-    while at < size:
-        added = simd.load_short(patterns, pattern + at)
-        simd.store(signs, free + at, added * 0)
-        simd.add_into(signs, line + at, added * weight)
-        at += SHORT
+    size = signs.shape[1] * SHORT
+    for at in range(0, size, SHORT):
+        for pair in range(len(inputs)):
+            line, pattern = np.uint32(seats[pair, 0]), 2 * seats[pair, 1] + labels[pair]
+            rows[line] = inputs[pair]
+            simd.add_into(signs, line * size + at, simd.load_short(patterns, pattern * size + at) * weights[pair])
