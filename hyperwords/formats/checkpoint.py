@@ -41,9 +41,9 @@ class Checkpoint(NamedTuple):
                 header = json.loads(file.readline(_LONGEST_HEADER))
                 run, losses = dict(header["run"]), [float(loss) for loss in header["losses"]]
                 version, shapes = header["format_version"], header["shapes"]
-            except (ValueError, TypeError, KeyError, RecursionError):
+            except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
                 raise damaged from None
-            if others := [name for name, value in self.run.items() if run.get(name, value) != value]:
+            if others := [name for name in {**self.run, **run} if run.get(name) != self.run.get(name)]:
                 raise InputError(self.path, f"this run differs in {', '.join(others)}; go back to those, or {_AFRESH}")
             if version != FORMAT_VERSION or shapes != [list(array.shape) for array in state]:
                 raise damaged
