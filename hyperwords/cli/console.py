@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from hyperwords.progress import Advance, log, report_to
 
@@ -23,7 +23,8 @@ class _Notices(logging.Handler):
 def say(message: str) -> None:
     """Write one line to stderr. Control characters in users' words and paths are spelt out, not obeyed."""
     text = "".join(each if each.isprintable() else each.encode("unicode_escape").decode() for each in message)
-    print(f"{_CLEAR_LINE if sys.stderr.isatty() else ''}{text}", file=sys.stderr, flush=True)
+    with suppress(OSError):  # The work goes on when nobody is listening, as after `2>&1 | head`.
+        print(f"{_CLEAR_LINE if sys.stderr.isatty() else ''}{text}", file=sys.stderr, flush=True)
 
 
 @contextmanager
