@@ -1,7 +1,7 @@
 """The trainers' equations in float64, one logistic term at a time.
 
-`vectors` maps (table, token) to a vector, as in ("contexts", "dog_-1"). A step is a list of `windows.Pair` and the
-names of its negatives. For cbow and cwin, its pairs are one word's whole window.
+`vectors` maps (table, token) to a vector, as in ("contexts", "dog_-1"). `terms` takes a list of `windows.Pair` and the
+names of their negatives. For cbow and cwin, the pairs are one word's whole window.
 """
 
 from collections import defaultdict

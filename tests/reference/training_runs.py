@@ -1,19 +1,22 @@
 """What holds a trainer beside the equations in `training.py`."""
 
-from itertools import pairwise
+from collections import defaultdict, deque
+from itertools import groupby
 
 import numpy as np
 
 from hyperwords.corpus.windows import Windows
 from hyperwords.settings import Settings
 from hyperwords.training.models import MODELS
+from hyperwords.training.steps import MOST_GROUPS
 from tests.reference import training
 from tests.reference.windows import encoded, list_pairs
 
 
 def small_settings(method, **changes):
-    """Six outputs to a step in every model, since each other number compiles the kernels anew."""
-    return Settings(**{"thr": 1, "dim": 8, "neg": 4 if method == "dsg" else 5} | changes)
+    """Eight outputs to a step in every model, since each other number compiles the kernels anew."""
+    groups = 1 if changes.get("negatives") == "independent" else MOST_GROUPS
+    return Settings(**{"thr": 1, "dim": 8, "neg": 8 - groups * (1 + (method == "dsg"))} | changes)
 
 
 def model_of(method, lines, settings):
@@ -40,15 +43,42 @@ def vectors_of(tables):
     }
 
 
+def read_plan(planner, steps):
+    """Yield, for each step, its examples as (input rows, target's output row, weight), and its negatives' targets."""
+    signs = steps.signs[..., : planner.width].reshape(len(steps.signs), steps.outputs.shape[1])
+    for step, outputs in enumerate(steps.outputs):
+        examples = [
+            (steps.inputs[steps.pools[line] : steps.pools[line + 1]], outputs[place], float(signs[line, place]))
+            for place in range(planner.groups)
+            for line in range(steps.starts[step], steps.starts[step + 1])
+            if signs[line, place]
+        ]
+        yield examples, outputs[planner.first_negative :][: planner.negatives] // planner.rows_per_target
+
+
 def terms_of_steps(model, planner, steps, lines):
-    """For each step of a plan of a whole first epoch, its terms. Only the cuts and the negatives come from the plan."""
-    settings = model.windows.settings
+    """The terms of each step of a whole first epoch, from the plain windows.
+
+    The plan says only which negatives are drawn, and in which step each example has its turn.
+    """
+    settings, waiting = model.windows.settings, defaultdict(deque)
     pairs = list_pairs(lines, settings)
-    if not model.pooling:
-        pairs.sort(key=lambda pair: (pair.context_at, pair.word_at))
-    assert len(pairs) == steps.starts[-1]
-    negatives = steps.outputs[:, 1 + model.directed : planner.outputs] // planner.rows_per_target
-    return [
-        list(training.terms(model.name, pairs[start:stop], [model.targets[row] for row in rows], settings.pos))
-        for (start, stop), rows in zip(pairwise(steps.starts), negatives, strict=True)
-    ]
+    if model.pooling:
+        for (_, word), window in groupby(pairs, lambda pair: (pair.word_at, pair.word)):
+            waiting[word].append(list(window))
+    else:
+        for pair in sorted(pairs, key=lambda pair: (pair.context_at, pair.word_at)):
+            context = training.output_name("ssg" if settings.pos else model.name, pair.context, pair.offset)
+            waiting[pair.word, context].append([pair])
+
+    def take(inputs, output):
+        target, slot = divmod(output, planner.rows_per_target)
+        name = model.targets[target]
+        return waiting[name if model.pooling else (model.words[inputs[0]], name + model.slot_names[slot])].popleft()
+
+    terms = []
+    for examples, rows in read_plan(planner, steps):
+        taken, negatives = [take(inputs, output) for inputs, output, _ in examples], [model.targets[n] for n in rows]
+        terms.append([term for each in taken for term in training.terms(model.name, each, negatives, settings.pos)])
+    assert not any(waiting.values())
+    return terms
