@@ -4,6 +4,7 @@ A block reads the matrix once for all its vectors, and turns orthogonalisation i
 full, it shrinks to its best Ritz vectors and grows again from there (Wu & Simon 2000), so its size is bounded.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -15,6 +16,7 @@ from hyperwords.progress import progress
 BLOCK = 32
 _MAX_RESTARTS = 200
 _MAX_PASSES = 12
+_NEAR_MISS = 8
 _WELL_KEPT = 1e-2  # A block that keeps this share of its squared length in every direction needs no second pass.
 
 Operator = Callable[[Array], Array]
@@ -22,7 +24,7 @@ Operator = Callable[[Array], Array]
 
 def basis_size(count: int, block: int = BLOCK) -> int:
     """The most vectors that are held at once, to find `count`."""
-    return _kept(count, block) + block * max(8, -(-count // block))
+    return _kept(count, block) + block * max(8, math.ceil(count / block))
 
 
 def is_small(size: int, count: int, block: int = BLOCK) -> bool:
@@ -52,22 +54,24 @@ def largest_eigenpairs(
 
 
 def _iterate(operator: Operator, basis: "_Basis", count: int, tol: float) -> tuple[Array, Array]:
-    xp, found = basis.device.xp, 0
+    xp, kept, length, found = basis.device.xp, _kept(count, basis.block), basis.capacity, 0
     with progress("SVD", count, "vectors") as advance:
         for _ in range(_MAX_RESTARTS):
-            while basis.length < basis.capacity:
+            while basis.length < length:
                 basis.grow(operator)
-            values, mixtures = _largest(basis.device.eigh(basis.projection), _kept(count, basis.block))
-            residuals = xp.linalg.norm(basis.coupling @ mixtures[-basis.block :], axis=0)
-            converged = int((residuals <= xp.maximum(tol * values, basis.epsilon * values[0]))[:count].sum())
+            values, mixtures = _largest(basis.device.eigh(basis.projection[: basis.length, : basis.length]), kept)
+            residuals = xp.linalg.norm(basis.coupling @ mixtures[-basis.block :, :count], axis=0)
+            bounds = xp.maximum(tol * values[:count], basis.epsilon * abs(values[0]))
+            converged = int((residuals <= bounds).sum())
             advance(max(converged - found, 0))
             found = max(found, converged)
             if converged == count:
+                basis.restart(values[:count], mixtures[:, :count])
                 break
+            # The last digits come fast, so after a near miss a third of a cycle is likely to do.
+            near_miss = length == basis.capacity and bool((residuals <= _NEAR_MISS * bounds).all())
+            length = kept + (basis.capacity - kept) // 3 if near_miss else basis.capacity
             basis.restart(values, mixtures)
-        else:
-            return values[:count], basis.vectors[:, :count].copy()
-    basis.restart(values[:count], mixtures[:, :count])
     return values[:count], basis.vectors[:, :count].copy()
 
 
@@ -100,7 +104,7 @@ class _Basis:
     def restart(self, values: Array, mixtures: Array) -> None:
         """Keep only these Ritz vectors."""
         kept = len(values)
-        self.device.mix(self.vectors, mixtures.astype(self.dtype))
+        self.device.mix(self.vectors[:, : self.length], mixtures.astype(self.dtype))
         self.projection[:] = 0
         self.projection[:kept, :kept] = self.device.xp.diag(values)
         self.length, self._linked = kept, 0
@@ -135,7 +139,7 @@ class _Basis:
 
 def _kept(count: int, block: int) -> int:
     """The vectors that survive a restart. Those beyond `count` widen the gap that the last wanted one converges by."""
-    return block * (-(-count * 5 // 4 // block) + 1)
+    return block * (math.ceil(1.25 * count / block) + 1)
 
 
 def _largest(eigenpairs: tuple[Array, Array], count: int) -> tuple[Array, Array]:

@@ -11,6 +11,7 @@ from hyperwords.factorization.device import Array, Device, Matrix
 from hyperwords.factorization.lanczos import BLOCK, basis_size, is_small, largest_eigenpairs
 from hyperwords.formats.matrix import SparseMatrix
 from hyperwords.native.memory import require_memory
+from hyperwords.progress import log
 from hyperwords.settings import Runtime, Settings
 
 NEGLIGIBLE = 1e-6  # A singular value below this share of the largest is only the rounding of float32 cells.
@@ -69,9 +70,12 @@ def lanczos_svd(forward: Matrix, backward: Matrix, count: int, tol: float, seed:
         rounding = 1e-14 * values[0] if dtype == np.float64 else 0
         return Factors(u, s, v) if (residuals <= tol * values.clip(0) + rounding).all() else None
 
-    for dtype in (np.float64,) if is_small(size, count) else (np.float32, np.float64):
-        if factors := solve(dtype):
+    if not is_small(size, count):
+        if factors := solve(np.float32):
             return factors
+        log.info("float32 does not reach --tol %g on this matrix; solving again in float64", tol)
+    if factors := solve(np.float64):
+        return factors
     raise HyperwordsError(f"the SVD did not reach --tol {tol:g}; raise it, or try --solver arpack")
 
 

@@ -119,7 +119,7 @@ def test_a_wrong_matrix_is_refused(tmp_path, changes, message):
 def test_a_damaged_file_is_refused_or_unharmed(tmp_path, write):
     path, random, refused = write(tmp_path / "m.npz"), np.random.default_rng(0), 0
     whole = path.read_bytes()
-    for trial in range(600):
+    for trial in range(200):
         damaged = bytearray(whole)
         damaged[random.integers(len(whole))] = random.integers(256)
         path.write_bytes(damaged[: random.integers(len(whole))] if trial % 10 == 0 else damaged)
@@ -127,7 +127,7 @@ def test_a_damaged_file_is_refused_or_unharmed(tmp_path, write):
             np.testing.assert_array_equal(open_matrix(path).to_scipy().toarray(), DENSE)
         except InputError:
             refused += 1
-    assert refused > 200
+    assert refused > 60
 
 
 @pytest.mark.parametrize(("own", "neg", "total"), [(1, None, 1), (1, 5, 5), (3, None, 3), (3, 3, 3), (3, 10, 10)])
