@@ -23,7 +23,7 @@ COMMANDS = {
     "Count models": ("counts2ppmi", "counts2pmi", "ppmi2svd", "pmi2svd"),
     "Trainers": ("sgns", "dsg", "ssg", "sssg", "cbow", "cwin", "glove", "word2vecf"),
     "Converting vectors": ("svd2text", "sgns2text", "text2numpy", "export"),
-    "Scores and queries": ("testsets", "ws_eval", "analogy_eval", "nearest", "similarity"),
+    "Scores and queries": ("testsets", "ws_eval", "analogy_eval", "pos_eval", "nearest", "similarity"),
 }
 NAMES = [name for names in COMMANDS.values() for name in names]
 
