@@ -16,7 +16,7 @@ from hyperwords.formats.matrix import SparseMatrix
 from hyperwords.formats.npz import Member
 from hyperwords.native.jit import kernel
 from hyperwords.native.memory import aligned_zeros
-from hyperwords.native.simd import LANES, fma, load, offsets, store
+from hyperwords.native.simd import LANES, LINE, fma, load, offsets, prefetch, store
 from hyperwords.native.threads import ordered_map
 from hyperwords.progress import progress
 from hyperwords.settings import Runtime
@@ -79,7 +79,7 @@ class PanelledMatrix:
 def arrange(matrix: SparseMatrix, runtime: Runtime, reserved: int = 0) -> tuple[PanelledMatrix, PanelledMatrix]:
     """The matrix and its transpose. They go to disk unless they fit in the memory that is not `reserved`."""
     (height, width), threads = matrix.shape, runtime.threads
-    fits = _BYTES_ARRANGED * matrix.nnz + reserved <= 0.75 * runtime.memory
+    fits = _BYTES_ARRANGED * matrix.nnz + reserved <= 0.7 * runtime.memory
     keep = _in_memory if fits else _on_disk(ArrayFile.scratch(runtime.tmp, np.uint8))
     side = int(np.clip(_MIN_RUN * height * width // (matrix.nnz + 1), _CACHED_ROWS, _MAX_ROWS))
     # Each span costs a pointer for every column, so there is a floor to its size.
@@ -153,6 +153,9 @@ def _transpose(
 
 @kernel
 def _add_product(indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, block: np.ndarray, out: np.ndarray) -> None:
+    if len(data) > len(block) // WIDTH:  # Most of it will be read, and in order it arrives faster than at random.
+        for line in range(0, len(block), LINE):
+            prefetch(block, line)
     for row in range(len(indptr) - 1):
         place = offsets(_VECTORS, LANES, row * WIDTH)
         sums = load(out, place)

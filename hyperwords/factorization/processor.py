@@ -5,7 +5,7 @@ products run, and would round differently for each --cpu.
 """
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -21,7 +21,7 @@ _TILE = tuple(range(LANES // 2))  # With two vectors of sums for each of these r
 
 
 class Processor:
-    xp = np
+    xp: Any = np
 
     def __init__(self, threads: int) -> None:
         self._threads = threads

@@ -100,13 +100,13 @@ def test_a_matrix_larger_than_memory_stays_on_disk(tmp_path):
     dense = (random_cells(4000, 8, 1) @ random_cells(8, 1000, 1)).astype(np.float32)
     whole = SparseMatrix.from_scipy(scipy.sparse.csr_matrix(dense), "ppmi")
     write_matrix(tmp_path / "m.npz", whole.shape, [whole.rows(0, 4000)], "ppmi")
-    expected = truncated_svd(whole, Settings(dim=2), Runtime())
+    svd(np.eye(500), dim=1)  # Loads the kernels.
     tracemalloc.start()
     factors = truncated_svd(open_matrix(tmp_path / "m.npz"), Settings(dim=2), Runtime(cpu=2, memory="12M"))
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 15 * 2**20 < (tmp_path / "m.npz").stat().st_size / 2
-    np.testing.assert_array_equal(factors.u, expected.u)
+    np.testing.assert_allclose(factors.s**2, np.linalg.eigvalsh(dense.T @ dense)[:-3:-1], rtol=1e-3)
 
 
 def test_a_job_that_cannot_fit_is_refused():

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.sparse
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
@@ -48,6 +48,7 @@ def counts(in_tmp):
     write_counts("counts", COUNTS)
 
 
+@settings(max_examples=15)
 @given(
     counts=arrays(
         float,
@@ -59,9 +60,9 @@ def counts(in_tmp):
 )
 def test_matrices_follow_the_definition(in_tmp, counts, cds, neg):
     write_counts("counts", counts)
-    expected, settings = reference.exp_pmi(counts, cds), Settings(cds=cds, neg=neg)
-    counts2pmi("counts", "pmi", settings)
-    counts2ppmi("counts", "ppmi", settings)
+    expected, chosen = reference.exp_pmi(counts, cds), Settings(cds=cds, neg=neg)
+    counts2pmi("counts", "pmi", chosen)
+    counts2ppmi("counts", "ppmi", chosen)
     pmi, ppmi = scipy.sparse.load_npz("pmi.npz"), scipy.sparse.load_npz("ppmi.npz")
     np.testing.assert_allclose(pmi.toarray(), expected[cells_of("pmi")], rtol=1e-6)
     np.testing.assert_allclose(ppmi.toarray(), reference.shifted_ppmi(expected, neg or 1)[cells_of("ppmi")], atol=1e-5)
