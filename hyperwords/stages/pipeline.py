@@ -14,7 +14,7 @@ from hyperwords.corpus.source import corpus_files
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import Origin, PathLike, beside, reading, writing
 from hyperwords.formats.matrix import open_matrix
-from hyperwords.formats.vocabulary import WORDS, read_tokens
+from hyperwords.formats.vocabulary import CONTEXTS, FREQUENCIES, WORDS, read_tokens
 from hyperwords.representations.representation_factory import load_representation
 from hyperwords.settings import TRAINED_METHODS, Runtime, Settings
 from hyperwords.stages.conversion import export
@@ -114,7 +114,8 @@ def held_back(stem: Path, kind: str, values: Mapping[str, Any], inputs: list[Pat
     Its sidecar gains the settings in `values`. Other files in the hidden folder go with that folder.
     """
     with writing(stem, Origin("", kind, inputs=inputs)) as draft:
-        hidden = draft.path()  # A name that cannot be used is refused before the work.
+        # A name that cannot be used, as when --vocab is an earlier run's, is refused before the work.
+        hidden, *_ = map(draft.path, ("", WORDS, CONTEXTS, FREQUENCIES))
         yield hidden
         with reading(hidden) as sidecar:
             draft.origin = Origin(sidecar["stage"], kind, {**values, **sidecar["settings"]}, inputs)

@@ -1,0 +1,100 @@
+define HELP
+make demo        Build all nine methods on the State of the Union addresses, and score them
+make test        Run the tests
+make lint        Check style, types and the layers of imports
+make sparsesvd   Install the original's SVD solver, for SOLVER=sparsesvd
+
+make CORPUS=my.txt ppmi svd sgns eval
+
+    Build methods from a file or a folder of text, into OUT. Only what is stale is redone.
+    `eval` scores the methods named with it, or else those that are already built.
+
+        text ---+--- counts ---+--- ppmi --- svd
+                |              +--- glove
+                +--- sgns, dsg, ssg, sssg, cbow, cwin
+
+    Each flag of `hyperwords corpus2vectors --help` is a variable too, and overrides the PRESET:
+    WIN=2 DIM=100 DYN=0 SUB_FORMULA=paper W_PLUS_C=1 STOP=stop.txt CPU=4 RESUME=1 ...
+    `eval` also takes OOV=skip and RESTRICT=30000, and WORDS="war peace" lists neighbours.
+
+The first run installs hyperwords into .venv. With VENV= it uses PYTHON as it is.
+endef
+
+OUT     = out
+PRESET  = recommended
+WS      = ws353 bruni_men simlex999
+ANALOGY = google msr
+PYTHON  = python3
+VENV    = .venv
+
+METHODS = ppmi svd sgns dsg ssg sssg cbow cwin glove
+
+.PHONY: help $(METHODS) eval demo test lint sparsesvd
+# Each stage already uses every core.
+.NOTPARALLEL:
+
+help:
+	@$(info $(HELP)):
+
+
+# The environment
+
+quote = '$(subst ','\'',$(1))'
+python = $(call quote,$(if $(VENV),$(VENV)/bin/python,$(PYTHON)))
+installed = $(if $(VENV),$(VENV)/.installed)
+developing = $(if $(VENV),$(VENV)/.developing)
+
+$(VENV)/.installed: setup.cfg pyproject.toml
+	$(call quote,$(PYTHON)) -m venv $(VENV)
+	$(python) -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(VENV)/.developing: $(VENV)/.installed
+	$(python) -m pip install --quiet --disable-pip-version-check --editable '.[test,lint]'
+	@touch $@
+
+sparsesvd: $(installed)
+	scripts/install_sparsesvd.sh $(python)
+
+
+# Vectors
+#
+# make goes by dates, which miss a changed setting and a corpus replaced by an older one. So these targets always run,
+# and hyperwords/stages/workspace.py decides which stages are stale.
+
+# Variables go on unexpanded, so that a path with quotes or a dollar sign stays text.
+typed := $(foreach name,$(.VARIABLES),$(if $(findstring command line,$(origin $(name))),$(name)))
+passed := $(sort CORPUS OUT PRESET WS ANALOGY $(filter-out PYTHON VENV PATH HYPERWORDS_% NUMBA_% PIP_% PYTEST_%,$(typed)))
+variables = $(foreach name,$(passed),$(call quote,$(name)=$(value $(name))))
+unexport $(passed)
+
+recipe = $(python) -m hyperwords.cli.make
+
+$(METHODS): $(installed)
+	@$(recipe) build $@ $(variables)
+
+eval: $(installed)
+	@$(recipe) eval $(filter $(METHODS),$(MAKECMDGOALS)) $(variables)
+
+
+# The demo
+
+demo_folder = $(call quote,$(value OUT)/demo)
+demo_corpus = $(demo_folder)/addresses.txt
+demo_settings = THR=10 DIM=100 EPOCHS=10 OOV=skip WORDS='war railroads taxes'
+
+demo: $(installed)
+	@test -f $(demo_corpus) || $(python) -m hyperwords testsets --demo $(demo_corpus) testsets > /dev/null
+	@$(recipe) eval $(METHODS) $(demo_settings) $(variables) CORPUS=$(demo_corpus) OUT=$(demo_folder)
+
+
+# Development
+
+test: $(developing)
+	$(python) -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint: $(developing)
+	$(python) -m ruff check .
+	$(python) -m ruff format --check .
+	$(python) -m mypy
+	$(python) -c 'from importlinter.cli import lint_imports_command; lint_imports_command()'
