@@ -2,6 +2,8 @@ define HELP
 make demo        Build all nine methods on the State of the Union addresses, and score them
 make test        Run the tests
 make lint        Check style, types and the layers of imports
+make bench       Time every workload on CORPUS beside its peers; PWORD2VEC and GLOVE_DIR name the C ones
+make bench-scale Take 1.5 billion synthetic tokens through the stages; for both, ARGS=--help lists more
 make sparsesvd   Install the original's SVD solver, for SOLVER=sparsesvd
 
 make CORPUS=my.txt ppmi svd sgns eval
@@ -86,6 +88,23 @@ demo_settings = THR=10 DIM=100 EPOCHS=10 OOV=skip WORDS='war railroads taxes'
 demo: $(installed)
 	@test -f $(demo_corpus) || $(python) -m hyperwords testsets --demo $(demo_corpus) testsets > /dev/null
 	@$(recipe) eval $(METHODS) $(demo_settings) $(variables) CORPUS=$(demo_corpus) OUT=$(demo_folder)
+
+
+# Benchmarks
+
+.PHONY: bench bench-scale
+given = $(if $(value $(1)),$(2) $(call quote,$(value $(1))))
+
+$(VENV)/.benchmarking: $(VENV)/.installed
+	$(python) -m pip install --quiet --disable-pip-version-check --editable '.[bench]'
+	@touch $@
+
+bench: $(if $(VENV),$(VENV)/.benchmarking)
+	@$(python) -m scripts.bench.speed $(call given,CORPUS) --folder $(call quote,$(value OUT)/bench) \
+		$(call given,PWORD2VEC,--pword2vec) $(call given,GLOVE_DIR,--glove) $(ARGS)
+
+bench-scale: $(installed)
+	@$(python) -m scripts.bench.scale --folder $(call quote,$(value OUT)/bench-scale) $(ARGS)
 
 
 # Development

@@ -1,0 +1,1 @@
+"""The benchmarks: `speed` runs hyperwords beside its peers, and `scale` takes a synthetic corpus through the stages."""

@@ -1,0 +1,101 @@
+"""The workloads that are library calls, as programs: `python -m scripts.bench.programs NAME ARGUMENT...`.
+
+Each imports only what it needs, since its whole process is timed. A line `figure X` reports a measurement from inside.
+"""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def gensim_train(method: str, epochs: str, threads: str) -> None:
+    from gensim.models import Word2Vec
+
+    song = {"vector_size": 200, "window": 5, "min_count": 5, "sample": 1e-4, "negative": 5, "alpha": 0.025}
+    model = Word2Vec(
+        corpus_file="corpus.txt", sg=int(method == "sgns"), epochs=int(epochs), workers=int(threads), **song
+    )
+    model.wv.save_word2vec_format(f"gensim-{method}.bin", binary=True)
+
+
+def gensim_analogies(vectors: str, questions: str) -> None:
+    from gensim.models import KeyedVectors
+
+    loaded = KeyedVectors.load_word2vec_format(vectors, binary=True)
+    print("3CosAdd", loaded.evaluate_word_analogies(questions, restrict_vocab=len(loaded))[0])
+
+
+def gensim_load(path: str) -> None:
+    from gensim.models import KeyedVectors
+
+    print("shape", *KeyedVectors.load_word2vec_format(path).vectors.shape)
+
+
+def load(path: str) -> None:
+    from hyperwords.formats.vectors import read_vectors
+    from hyperwords.settings import Runtime
+
+    print("shape", *read_vectors(path, Runtime().threads).matrix.shape)
+
+
+def arpack(matrix: str, dim: str) -> None:
+    """scipy's solver in float32, at its default tolerance. The figure is the seconds of the solve alone."""
+    import numpy as np
+    from scipy.sparse import load_npz
+    from scipy.sparse.linalg import svds
+
+    cells = load_npz(matrix).astype(np.float32, copy=False)
+    start = time.perf_counter()
+    factors = svds(cells, int(dim))
+    print("figure", time.perf_counter() - start)
+    for name, array in zip(("u", "s", "vt"), factors, strict=True):
+        np.save(f"arpack.{name}.npy", array)
+
+
+def random_vectors(path: str, rows: str) -> None:
+    """A text file of 300 numbers to a row, with six decimals, as word2vec writes them."""
+    import numpy as np
+
+    from hyperwords.formats.vectors import write_vectors
+    from hyperwords.settings import Runtime
+
+    matrix = np.random.default_rng(1).normal(0, 0.4, (int(rows), 300)).round(6).astype(np.float32)
+    with Path(path).open("wb") as file:
+        write_vectors(file, [f"word{row}" for row in range(len(matrix))], matrix, threads=Runtime().threads)
+
+
+def gpu_train(method: str, epochs: str) -> None:
+    """The figure is millions of corpus tokens, or of GloVe's cells, a second, over all epochs and their checkpoints."""
+    from hyperwords.progress import report_to
+    from hyperwords.settings import Runtime, preset
+    from hyperwords.stages.training import glove, train
+
+    @contextmanager
+    def clock(label: str, total: int | None, unit: str) -> Iterator[Callable[[int], None]]:
+        start = time.perf_counter()
+        yield lambda done: None
+        if label == "training" and total:
+            print("figure", total / (time.perf_counter() - start) / 1e6)
+
+    report_to(clock)
+    if method == "glove":
+        glove("counts.npz", "gpu-glove", preset("vanilla", method, dim=200, epochs=int(epochs)), Runtime(device="cuda"))
+    else:
+        train(method, "corpus.txt", f"gpu-{method}", preset("song", method, epochs=int(epochs)), Runtime(device="cuda"))
+
+
+def gpu_svd(dim: str) -> None:
+    """The figure is the seconds of the whole stage, after a small SVD has started the card and its libraries."""
+    from hyperwords.settings import Runtime, Settings
+    from hyperwords.stages.svd import ppmi2svd
+
+    ppmi2svd("ppmi", "gpu-svd", Settings(dim=8), Runtime(device="cuda"))
+    start = time.perf_counter()
+    ppmi2svd("ppmi", "gpu-svd", Settings(dim=int(dim)), Runtime(device="cuda"))
+    print("figure", time.perf_counter() - start)
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,127 @@
+"""What is run, and what is compared with what.
+
+Commands run in a folder that has the text as corpus.txt. A job's files start with its name.
+"""
+
+from dataclasses import dataclass
+
+from scripts.bench import quality
+from scripts.bench.measure import HYPERWORDS, PYTHON
+
+FULL = {"thr": 100, "dim": 500, "epochs": 5, "glove_epochs": 10, "rows": 400_000}
+SMALL = {"thr": 20, "dim": 16, "epochs": 2, "glove_epochs": 2, "rows": 2_000}
+
+
+@dataclass(frozen=True)
+class Job:
+    label: str
+    command: str
+    quality: "quality.Quality | None" = None
+    reads: tuple[str, ...] = ()  # The jobs whose files it needs.
+    requires: str = ""  # A peer, or "gpu".
+
+    @property
+    def is_ours(self) -> bool:
+        return self.requires in ("", "gpu")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    workload: str
+    ours: str
+    other: str
+    target: float  # Of the other's time over ours. For a job on the GPU, of its own figure.
+    unit: str = ""  # Of that figure.
+
+
+_PROGRAM = f"{PYTHON} -m scripts.bench.programs"
+_PWORD2VEC = (
+    "OPENBLAS_NUM_THREADS=1 {pword2vec} -train corpus.txt -output pword2vec.bin -binary 1 -size 200 -window 5 -debug 0"
+    " -sample 1e-4 -negative 5 -threads {threads} -iter {epochs} -min-count 5 -alpha 0.025 -batch-size 11"
+)
+_STANFORD_COUNTS = (
+    "{glove}/vocab_count -min-count 5 -verbose 0 < corpus.txt > stanford-counts.vocab && {glove}/cooccur -memory 4"
+    " -vocab-file stanford-counts.vocab -window-size 5 -verbose 0 < corpus.txt > stanford-counts.bin"
+)
+_STANFORD_GLOVE = (
+    "{glove}/shuffle -memory 4 -verbose 0 < stanford-counts.bin > shuffled && {glove}/glove -input-file shuffled"
+    " -vocab-file stanford-counts.vocab -save-file stanford-glove -binary 1 -threads {threads} -x-max 100"
+    " -iter {glove_epochs} -vector-size 200 -verbose 0 && rm shuffled"
+)
+_COUNTS = f"{HYPERWORDS} corpus2counts --thr 5 --win 5 --del --weight harmonic corpus.txt counts.npz"
+_GLOVE = HYPERWORDS + " glove --dim 200 --epochs {glove_epochs} counts.npz glove"
+_PPMI = (
+    f"{HYPERWORDS} corpus2counts --thr {{thr}} --win 2 corpus.txt ppmi-counts.npz"
+    f" && {HYPERWORDS} counts2ppmi --cds 0.75 ppmi-counts.npz ppmi"
+)
+_CORPUS2SVD = HYPERWORDS + " corpus2svd --thr {thr} --win 2 --cds 0.75 --dim {dim} corpus.txt corpus2svd"
+_EXPORT = f"{HYPERWORDS} export --format word2vec-bin --nrm none SGNS sgns exported.bin"
+_ANALOGIES = HYPERWORDS + " analogy_eval --oov skip VECTORS exported.bin {google}"
+_BINARY = quality.vectors("vectors", ".bin")
+
+
+def _trainer(label: str, method: str, name: str, flags: str = "") -> Job:
+    command = f"{HYPERWORDS} {method} --preset song --epochs {{epochs}} {flags} corpus.txt {name}"
+    return Job(label, command, quality.vectors(method))
+
+
+def _gensim(call: str, score: quality.Quality, *reads: str) -> Job:
+    return Job("gensim", f"{_PROGRAM} {call}", score, reads, "gensim")
+
+
+def _on_gpu(label: str, call: str, score: quality.Quality, *reads: str) -> Job:
+    return Job(f"{label} on the GPU", f"{_PROGRAM} {call}", score, reads, "gpu")
+
+
+# In the order in which they run. A machine's speed drifts, so jobs that are compared are neighbours.
+JOBS = {
+    "stanford-counts": Job("GloVe's counter", _STANFORD_COUNTS, quality.stanford_cells, requires="glove"),
+    "counts": Job("Text to counts", _COUNTS, quality.cells),
+    "ppmi": Job("PPMI", _PPMI),
+    "arpack": Job("ARPACK", _PROGRAM + " arpack ppmi.npz {dim}", None, ("ppmi",), "scipy"),
+    "svd": Job("SVD", HYPERWORDS + " ppmi2svd --dim {dim} ppmi svd", quality.singular_values(), ("ppmi", "arpack")),
+    "corpus2svd": Job("Text to SVD vectors", _CORPUS2SVD, quality.vectors("svd", "/svd")),
+    "gpu-svd": _on_gpu("SVD", "gpu_svd {dim}", quality.singular_values(), "ppmi", "arpack"),
+    "pword2vec": Job("pWord2Vec", _PWORD2VEC, _BINARY, requires="pword2vec"),
+    "sgns": _trainer("SGNS", "sgns", "sgns"),
+    "gpu-sgns": _on_gpu("SGNS", "gpu_train sgns {epochs}", quality.vectors("sgns")),
+    "gensim-sgns": _gensim("gensim_train sgns {epochs} {threads}", _BINARY),
+    "gensim-cbow": _gensim("gensim_train cbow {epochs} {threads}", _BINARY),
+    "cbow": _trainer("CBOW", "cbow", "cbow"),
+    "deterministic": _trainer("SGNS, --deterministic", "sgns", "deterministic", "--deterministic"),
+    "gpu-dsg": _on_gpu("DSG", "gpu_train dsg {epochs}", quality.vectors("dsg")),
+    "dsg": _trainer("DSG", "dsg", "dsg"),
+    "baseline": _trainer("SGNS", "sgns", "baseline"),
+    "sssg": _trainer("SSSG", "sssg", "sssg"),
+    "ssg": _trainer("SSG", "ssg", "ssg"),
+    "cwin": _trainer("CWin", "cwin", "cwin"),
+    "exported": Job("Export", _EXPORT, reads=("sgns",)),
+    "gensim-analogies": _gensim("gensim_analogies exported.bin {google}", quality.accuracy, "exported"),
+    "analogies": Job("Analogies", _ANALOGIES, quality.accuracy, ("exported",)),
+    "random": Job("Random vectors", _PROGRAM + " random_vectors random.txt {rows}"),
+    "gensim-load": _gensim("gensim_load random.txt", quality.shape, "random"),
+    "load": Job("Loading text vectors", f"{_PROGRAM} load random.txt", quality.shape, ("random",)),
+    "gpu-glove": _on_gpu("GloVe", "gpu_train glove {glove_epochs}", quality.vectors("glove"), "counts"),
+    "glove": Job("GloVe", _GLOVE, quality.vectors("glove"), ("counts",)),
+    "stanford-glove": Job("Stanford's", _STANFORD_GLOVE, quality.stanford_vectors, ("stanford-counts",), "glove"),
+}
+
+COMPARISONS = [
+    Comparison("sgns", "sgns", "pword2vec", 3.5),
+    Comparison("sgns-gensim", "sgns", "gensim-sgns", 15),
+    Comparison("cbow", "cbow", "gensim-cbow", 5),
+    Comparison("dsg", "dsg", "baseline", 0.8),
+    *(Comparison(model, model, "baseline", 0.6) for model in ("ssg", "sssg", "cwin")),
+    Comparison("deterministic", "deterministic", "baseline", 0.7),
+    Comparison("glove", "glove", "stanford-glove", 8),
+    Comparison("counts", "counts", "stanford-counts", 5),
+    Comparison("svd", "svd", "arpack", 6),
+    Comparison("corpus2svd", "corpus2svd", "arpack", 3),
+    Comparison("analogies", "analogies", "gensim-analogies", 40),
+    Comparison("load", "load", "gensim-load", 5),
+    Comparison("gpu-sgns", "gpu-sgns", "sgns", 200, "M tokens/s"),
+    Comparison("gpu-dsg", "gpu-dsg", "dsg", 200, "M tokens/s"),
+    Comparison("gpu-glove", "gpu-glove", "glove", 300, "M cells/s"),
+    Comparison("gpu-svd", "gpu-svd", "svd", 2, "s"),
+]
+WORKLOADS = [comparison.workload for comparison in COMPARISONS]
