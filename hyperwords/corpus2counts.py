@@ -7,6 +7,10 @@ Writes <counts>, which is binary if its name ends in .npz, and both vocabularies
 
 Example:
     hyperwords corpus2counts --thr 10 --win 5 --dyn clean.txt out/counts.npz
+
+Options:
+    --scheduler ADDRESS   Count on the Dask cluster at this address. Its workers must see the folder
+                          of <counts>.
 """
 
 from hyperwords.cli import Call, launch
@@ -16,9 +20,14 @@ SETTINGS = (*WINDOW, "encoding", *RESOURCES)
 
 
 def main(call: Call) -> None:
-    from hyperwords.stages.counts import corpus2counts
+    if call["--scheduler"]:
+        from hyperwords.experiments.cluster import count_on_cluster
 
-    corpus2counts(call["<corpus>"], call["<counts>"], call.settings(), call.runtime)
+        count_on_cluster(call["--scheduler"], call["<corpus>"], call["<counts>"], call.settings(), call.runtime)
+    else:
+        from hyperwords.stages.counts import corpus2counts
+
+        corpus2counts(call["<corpus>"], call["<counts>"], call.settings(), call.runtime)
 
 
 if __name__ == "__main__":

@@ -4,8 +4,9 @@ Notices and warnings go to the `hyperwords` logger. Long work reports to a callb
 """
 
 import logging
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 Advance = Callable[[int], object]
 Reporter = Callable[[str, int | None, str], AbstractContextManager[Advance]]
@@ -23,3 +24,24 @@ def report_to(reporter: Reporter | None) -> None:
 def progress(label: str, total: int | None, unit: str) -> AbstractContextManager[Advance]:
     """Announce a piece of long work. The context yields a function to call with each amount done."""
     return _reporter(label, total, unit) if _reporter else nullcontext(lambda done: None)
+
+
+@contextmanager
+def stopwatch(timed_label: str) -> Iterator[list[float]]:
+    """Yield a list, which gains the seconds of each piece of work that is announced with this label."""
+    seconds: list[float] = []
+    outer = _reporter
+
+    @contextmanager
+    def timing(label: str, total: int | None, unit: str) -> Iterator[Advance]:
+        with outer(label, total, unit) if outer else nullcontext(lambda done: None) as advance:
+            start = time.perf_counter()
+            yield advance
+            if label == timed_label:
+                seconds.append(time.perf_counter() - start)
+
+    report_to(timing)
+    try:
+        yield seconds
+    finally:
+        report_to(outer)

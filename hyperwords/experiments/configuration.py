@@ -1,22 +1,27 @@
 """One point of a grid: a method, and a value for each setting that can change its vectors."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
-from hyperwords.settings import CLEANING, GLOVE, OPTIONS, PMI, SVD, TRAINING, WINDOW, Settings
+from hyperwords.settings import OPTIONS, Settings
+from hyperwords.stages.steps import STEP_SETTINGS, depends_on, load_flags
 
 # These have one value for a whole sweep, which reads its corpus once and scores everything alike.
-READING = ("encoding", "clean", *CLEANING)
+READING = STEP_SETTINGS["text"]
 SCORING = ("exact_case", "column", "epsilon", "restrict")
 
-_DENSE = ("w_plus_c", "unit_parts", "nrm")
-_OWN = {"ppmi": (*PMI, "nrm"), "svd": (*PMI, *SVD, "eig", *_DENSE), "glove": (*GLOVE, *_DENSE)}
+RANDOM = "random"  # The method of a tagger's baseline.
+
 # A setting that does nothing while another is off.
 _ONLY_WITH = {"sub_formula": "sub", "sub_weight": "sub", "del_sub": "sub", "unit_parts": "w_plus_c"}
 
 
+@cache
 def settings_of(method: str) -> tuple[str, ...]:
     """The settings that a grid can vary for a method."""
-    return tuple(dict.fromkeys((*WINDOW, *_OWN.get(method, (*TRAINING, *_DENSE)))))
+    if method == RANDOM:
+        return ("dim", "seed")
+    return tuple(name for name in (*depends_on(method), *load_flags(method)) if name not in READING)
 
 
 @dataclass(frozen=True)

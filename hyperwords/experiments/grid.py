@@ -20,6 +20,7 @@ from hyperwords.formats.artefact import PathLike
 from hyperwords.formats.text import read_text
 from hyperwords.progress import log
 from hyperwords.settings import METHODS, OPTIONS, WINDOW_METHODS, Settings, preset
+from hyperwords.stages.steps import check
 
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("grids").glob("*.toml"))}
 MAX_CONFIGURATIONS = 100_000
@@ -68,7 +69,7 @@ def load_grid(grid: PathLike, typed: Mapping[str, Any] | None = None, edits: str
 
     blocks: list[list[Configuration]] = []
     seen: set[Configuration] = set()
-    for also in ({}, *keys.get("also", ())):
+    for also in [keys, *keys.get("also", ())]:
         block = dict.fromkeys(_product(_DEFAULTS | keys | also | flags, name, MAX_CONFIGURATIONS - len(seen)))
         blocks += filter(None, [[each for each in block if each not in seen]])
         seen.update(block)
@@ -104,7 +105,9 @@ def _product(keys: dict[str, Any], name: str, room: int) -> Iterator[Configurati
             changes = dict(zip(axes, point, strict=True))
             family, sample, timed = (changes.pop(key) for key in ("preset", "sample", "timed"))
             try:
-                possible.append(Configuration(method, preset(family, method, **changes), sample, timed))
+                configuration = Configuration(method, preset(family, method, **changes), sample, timed)
+                check(method, configuration.settings)
+                possible.append(configuration)
             except UsageError as error:
                 conflict = error
         if conflict and not possible:

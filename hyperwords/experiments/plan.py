@@ -10,13 +10,13 @@ from typing import Any
 
 from hyperwords import __version__
 from hyperwords.errors import InputError
-from hyperwords.experiments.configuration import Configuration
-from hyperwords.formats.artefact import PathLike, digest_files, reading
-from hyperwords.settings import GLOVE, SVD, TRAINING, WINDOW, Settings
+from hyperwords.experiments.configuration import Configuration, settings_of
+from hyperwords.experiments.results import ARTEFACTS, MEASUREMENTS
+from hyperwords.formats.artefact import PathLike, beside, digest_files, reading
+from hyperwords.settings import OPTIONS, Settings
+from hyperwords.stages.steps import CHAINS, STEP_SETTINGS, depends_on
 from hyperwords.training.warm_start import files_of
 
-_CHAINS = {"ppmi": ("counts", "pmi"), "svd": ("counts", "pmi", "svd"), "glove": ("counts", "glove")}
-_DEPENDS_ON = {"counts": WINDOW, "pmi": ("cds",), "svd": SVD, "glove": GLOVE}
 _FILES = ("vocab", "stop", "init")
 
 
@@ -25,7 +25,7 @@ class Step:
     """One call of a stage. Its artefact's name, `out`, is its identity."""
 
     out: Path
-    stage: str = field(compare=False)  # counts, pmi, svd, glove, a window model, scores, tagging or timing
+    stage: str = field(compare=False)  # counts, a method, or a measurement: scores, tagging or timing.
     method: str = field(compare=False)  # Of a configuration that needs it.
     settings: Settings = field(compare=False)
     corpus: str = field(compare=False)  # The digest.
@@ -49,22 +49,20 @@ class Planner:
 
     def model(self, configuration: Configuration, corpus: str) -> Step:
         """The step whose artefact loads as this configuration, built from the corpus that has this digest."""
-        method, step = configuration.method, None
-        paths = {name: path.absolute() for name in _FILES if (path := getattr(configuration.settings, name))}
-        settings = replace(configuration.settings, **paths)
-        for stage in _CHAINS.get(method, (method,)):
-            values = self._values(settings, _DEPENDS_ON.get(stage, (*WINDOW, *TRAINING)))
+        method, settings, step = configuration.method, with_absolute_paths(configuration.settings), None
+        for stage in CHAINS[method][1:]:  # The corpus's digest stands for the first, which reads the text.
+            values = self._values(settings, STEP_SETTINGS[stage])
             if stage == "counts" and not _draws(settings):
                 del values["seed"]
             name = _name(stage, step.out.name if step else corpus, values) + ".npz" * (stage == "counts")
-            step = Step(self.folder / "artefacts" / name, stage, method, settings, corpus, step)
+            step = Step(self.folder / ARTEFACTS / name, stage, method, settings, corpus, step)
         assert step is not None
         return step
 
     def measurement(self, stage: str, model: Step, identity: object, **fields: Any) -> Step:
         """A step that measures a model. `identity` is all else that its result depends on."""
-        out = self.folder / "measurements" / _name(stage, model.out.name, identity)
-        return replace(model, **{"out": out, "stage": stage, "source": model} | fields)
+        out = self.folder / MEASUREMENTS / _name(stage, model.out.name, identity)
+        return replace(replace(model, out=out, stage=stage, source=model), **fields)
 
     def pairs(self, step: Step) -> str:
         """A name for the set of word-context pairs that a step comes from. Steps of two sets share nothing."""
@@ -94,11 +92,23 @@ def steps_left(goals: Iterable[Step]) -> list[Step]:
     return below(None)
 
 
+def with_absolute_paths(settings: Settings) -> Settings:
+    return replace(settings, **{name: path.absolute() for name in _FILES if (path := getattr(settings, name))})
+
+
+def describe(step: Step) -> str:
+    """The step, with those of its settings that are not the defaults."""
+    measured = step.stage not in CHAINS
+    names = settings_of(step.method) if measured else depends_on(step.stage)
+    flags = step.settings.flags(name for name in names if getattr(step.settings, name) != OPTIONS[name].default)
+    return f"{step.stage}{f' of {step.method}' * measured} {flags}".strip()
+
+
 def is_complete(stem: Path) -> bool:
     """Whether an artefact is there with all its files."""
     try:
         with reading(stem) as sidecar:
-            return bool(sidecar) and all(Path(f"{stem}{suffix}").exists() for suffix in sidecar["files"])
+            return bool(sidecar) and all(beside(stem, suffix).exists() for suffix in sidecar["files"])
     except InputError:
         return False
 

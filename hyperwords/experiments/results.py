@@ -23,12 +23,12 @@ from hyperwords.errors import InputError
 from hyperwords.evaluation.measures import accuracy, spearman
 from hyperwords.evaluation.result import Result
 from hyperwords.evaluation.significance import Measure
-from hyperwords.experiments.configuration import READING, Configuration, settings_of
+from hyperwords.experiments.configuration import RANDOM, READING, Configuration, settings_of
 from hyperwords.experiments.grid_keys import VARIABLE
 from hyperwords.formats.artefact import PathLike, beside, reading
 from hyperwords.settings import OPTIONS, Settings, preset
 
-PLAN, MEASUREMENTS, FAILED = "plan", "measurements", ".failed"
+PLAN, ARTEFACTS, MEASUREMENTS, FAILED = "plan", "artefacts", "measurements", ".failed"
 METRICS = {"similarity": ("spearman",), "analogy": ("add", "mul")}
 
 
@@ -139,7 +139,7 @@ def gather(folder: Path, plan: dict[str, Any], tasks: dict[str, TaskItems]) -> R
         run = Run(entry["name"], configuration, entry["tokens"], entry["shard"])
         for name, label in entry["measurements"].items():
             _read_measurement(folder / MEASUREMENTS / name, label, run, tasks)
-        runs["timed" if entry["timed"] else "baselines" if entry["method"] == "random" else "runs"].append(run)
+        runs["timed" if entry["timed"] else "baselines" if entry["method"] == RANDOM else "runs"].append(run)
     return Results(plan["grid"], plan["corpus"], plan["tokens"], plan["shards"], tasks, **runs)
 
 

@@ -50,14 +50,9 @@ def _columns(settings: list[str]) -> list[str]:
 
 
 def _head(run: Run, settings: list[str]) -> Row:
-    applies = run.configuration.method != "random"
-    values = (_value(run, name) if applies and name in _own(run) else None for name in settings)
+    values = (_value(run, name) if run.configuration.depends_on(name) else None for name in settings)
     cells = run.name, run.configuration.method, run.tokens, *values, _value(run, "seed")
     return dict(zip(_columns(settings), cells, strict=True))
-
-
-def _own(run: Run) -> list[str]:
-    return list(filter(run.configuration.depends_on, vars(run.configuration.settings)))
 
 
 def _value(run: Run, name: str) -> Any:

@@ -1,0 +1,125 @@
+"""A grid laid over a corpus: its samples, the items to score on, and the measurements to make of each run."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from hyperwords.corpus.encoded import EncodedCorpus
+from hyperwords.corpus.samples import sample_lines
+from hyperwords.corpus.windows import Windows
+from hyperwords.errors import InputError
+from hyperwords.experiments.configuration import SCORING, Configuration
+from hyperwords.experiments.grid import Grid
+from hyperwords.experiments.plan import Planner, Step
+from hyperwords.experiments.results import TaskItems
+from hyperwords.experiments.scoring import TestSet, common_items
+from hyperwords.formats.artefact import PathLike
+from hyperwords.progress import log
+from hyperwords.settings import OPTIONS, Runtime, Settings
+from hyperwords.stages.steps import load_flags
+
+_SAMPLE_SEED = 1  # Not the run's: all seeds are to be scored on the items of one vocabulary.
+_FEWEST_ITEMS = {"similarity": 2, "analogy": 1}
+
+
+class PlannedRun(NamedTuple):
+    configuration: Configuration
+    shard: int
+    measurements: dict[Step, str]  # Each with the name of its tagging data, if it has any.
+
+
+class Design:
+    """Shards count from 1. All the runs on one set of pairs are in one shard, and the timed ones in the first."""
+
+    def __init__(
+        self,
+        grid: Grid,
+        corpus: EncodedCorpus,
+        test_sets: dict[str, TestSet],
+        folder: PathLike,
+        runtime: Runtime,
+        shards: int = 1,
+    ) -> None:
+        self.grid, self.corpus, self.shards = grid, corpus, shards
+        self._planner, self._runtime = Planner(folder), runtime
+        sizes = {each.sample for each in grid.configurations}
+        self.samples = {size: _sample(corpus, size, runtime) for size in sorted(sizes)}
+        self.corpora = {sample.digest: sample for sample in self.samples.values()}
+        models = {each: self._planner.model(each, self.samples[each.sample].digest) for each in grid.configurations}
+        self.tasks = self._fix_items(test_sets)
+        self._test_sets = tuple(test_sets[name] for name in self.tasks)
+
+        self.sets_of_pairs: dict[str, int] = {}
+        self.runs = []
+        for configuration, model in models.items():
+            if configuration.timed:
+                timing = self._planner.measurement("timing", model, [runtime.cpu, runtime.device], source=None)
+                self.runs.append(PlannedRun(configuration, 1, {timing: ""}))
+            else:
+                number = self.sets_of_pairs.setdefault(self._planner.pairs(model), len(self.sets_of_pairs))
+                self.runs.append(PlannedRun(configuration, number % shards + 1, {self._scores(model): ""}))
+
+    def goals(self, shard: int, timed: bool) -> list[Step]:
+        runs = (run for run in self.runs if run.shard == shard and run.configuration.timed == timed)
+        return [step for run in runs for step in run.measurements]
+
+    def manifest(self) -> dict[str, Any]:
+        """What `results.gather` needs to know."""
+        names: dict[Configuration, str] = {}
+        so_far: Counter[str] = Counter()
+        entries = []
+        for configuration, shard, measurements in self.runs:
+            method, settings, seedless = configuration.method, configuration.settings, configuration.without_seed()
+            if seedless not in names:
+                so_far[method] += 1
+                names[seedless] = f"{method}-{so_far[method]}"
+            changed = settings.values(name for name, value in vars(settings).items() if value != OPTIONS[name].default)
+            entries.append(
+                {"name": names[seedless], "method": method, "settings": changed, "timed": configuration.timed}
+                | {"sample": configuration.sample, "tokens": len(self.samples[configuration.sample].ids)}
+                | {"shard": shard, "measurements": {step.out.name: label for step, label in measurements.items()}}
+            )
+        head = {"grid": self.grid.name, "corpus": self.corpus.name, "tokens": len(self.corpus.ids)}
+        tasks = {name: task.kind for name, task in self.tasks.items()}
+        return head | {"shards": self.shards, "tasks": tasks, "runs": entries}
+
+    def _scores(self, model: Step) -> Step:
+        settings = replace(model.settings, **self.grid.common.values(SCORING))
+        identity = [
+            settings.values((*load_flags(model.method), *SCORING)),
+            [(each.kind, each.digest, each.settings.encoding) for each in self._test_sets],
+        ]
+        return self._planner.measurement("scores", model, identity, settings=settings, data=self._test_sets)
+
+    def _fix_items(self, test_sets: dict[str, TestSet]) -> dict[str, TaskItems]:
+        choices = dict.fromkeys(
+            (each.sample, Settings(**each.settings.values(("thr", "vocab", "stop"))))
+            for each in self.grid.configurations
+            if not each.timed
+        )
+        vocabularies, tasks = [], {}
+        for sample, settings in choices:
+            with suppress(InputError):  # Its runs will fail, and say why. That need not leave the others no items.
+                vocabularies.append(Windows(self.samples[sample], settings).words)
+        for name, test_set in test_sets.items() if vocabularies else ():
+            task = common_items(test_set, vocabularies, self.grid.common)
+            if task.items.sum() >= _FEWEST_ITEMS[task.kind]:
+                tasks[name] = task
+            else:
+                covered = f"{task.items.sum()} of its {len(task.items):,} items"
+                log.warning("%s is left out, since the vocabulary covers %s", name, covered)
+        return tasks
+
+    def check(self) -> None:
+        """Refuse a sweep that could measure nothing."""
+        scored = [each for each in self.grid.configurations if not each.timed]
+        if scored and not self.tasks and not self.grid.tagging:
+            Windows(self.samples[scored[0].sample], scored[0].settings)  # An empty vocabulary has its own message.
+            problem = "its vocabulary covers too little of every test set; lower --thr, or use sets in its language"
+            raise InputError(self.corpus.name, problem)
+
+
+def _sample(corpus: EncodedCorpus, size: float, runtime: Runtime) -> EncodedCorpus:
+    tokens = max(1, round(size * len(corpus.ids))) if size < 1 else int(size)
+    return sample_lines(corpus, tokens, _SAMPLE_SEED, runtime) if size else corpus
