@@ -39,6 +39,7 @@ class Model:
     target_counts: np.ndarray  # Negatives are drawn from these, to the power --cds.
     slot_names: Sequence[str] = ("",)  # A target has one vector for each, named by this suffix.
     widest: int = 1  # The most pairs in one window.
+    lone_pairs: bool = False  # Whether each pair of a window has an output row to itself.
     size: int  # The length of an epoch, in `unit`.
     unit: str
     digest: str

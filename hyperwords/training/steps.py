@@ -1,7 +1,8 @@
 """From examples to steps. A step is a few inputs that all meet the same few outputs.
 
-A *group* is the pairs of one window that have one target row. Up to three neighbouring groups make a step, and share
-its negatives. Their windows overlap, so most inputs are in several of them, and meet each negative once for all.
+A *group* is the pairs of one window that have one target row, and usually makes a step. Where a group has a single
+input vector, three share a step and its negatives, so that each output row is loaded once for all three. Larger groups
+do not: their windows overlap, a word would meet one negative three times over, and analogies would suffer.
 """
 
 from typing import NamedTuple
@@ -17,7 +18,6 @@ from hyperwords.training.model import Examples, Model
 
 MOST_GROUPS = int(__import__("os").environ.get("G", 3))
 MOST_PAIRS = 32  # In a step. They all push a negative from its old value, and many more would overshoot.
-_LINE_TABLE = 1024
 
 
 class Steps(NamedTuple):
@@ -50,8 +50,7 @@ class Planner:
         self.output_rows = len(model.targets) * self.rows_per_target
 
         self.group_pairs = model.widest if self.pooled else min(model.widest, MOST_PAIRS) if self.shared else 1
-        crowd = 1 if self.pooled else -(-self.group_pairs // slots)
-        self.groups = min(MOST_GROUPS, MOST_PAIRS // crowd) if self.shared else 1
+        self.groups = MOST_GROUPS if self.shared and (self.pooled or model.lone_pairs) else 1
         self.most_inputs = self.groups * self.group_pairs
 
         self.first_negative = self.groups * (1 + self.directed)
@@ -84,7 +83,7 @@ class Planner:
         members, turns = np.empty((len(bounds), self.groups), np.int32), np.empty(len(bounds), np.int32)
         steps = _gather_groups(bounds, row_slots, np.zeros((self.rows_per_target, 3), np.int32), members, turns)
 
-        reuse = min(noise.REUSE, self.negatives) if self.shared else 1
+        reuse = min(-(-noise.REUSE // self.groups), self.negatives) if self.shared else 1
         drawn = noise.draw_supply(self.noise, key, -(-self.negatives // reuse), turns[:steps].max(initial=0) + 1)
         outputs = np.empty((steps, self.blocks * self.width), np.int32)
         layout = (self.rows_per_target, self.first_negative, self.negatives, reuse)
@@ -94,12 +93,11 @@ class Planner:
             lines = len(bounds) - 1
             starts = np.minimum(np.arange(steps + 1, dtype=np.int32) * self.groups, lines)
             return Steps(outputs, starts, np.tile(self.patterns[:, 0], (steps, 1, 1))[:lines], bounds, inputs, slots)
-        starts, seats = np.empty(steps + 1, np.int32), np.empty((count, 2), np.int32)
-        lines = _seat_pairs(bounds, members, inputs, np.full((_LINE_TABLE, 3), -1, np.int32), starts, seats)
-        rows, signs = np.empty(lines, np.int32), np.zeros((lines, self.blocks, SHORT), np.float32)
-        labels, weights = column(reads.directions, np.uint8), column(examples.weights, np.float32, 1)
-        _fill_lines(seats, inputs, labels, weights, self.patterns, rows, signs)
-        return Steps(outputs, starts, signs, np.arange(lines + 1, dtype=np.int32), rows, slots[:0])
+        starts, rows = np.empty(steps + 1, np.int32), np.empty(count, np.int32)
+        signs = np.empty((count, self.blocks, SHORT), np.float32)
+        pairs = (inputs, column(reads.directions, np.uint8), column(examples.weights, np.float32, 1))
+        _list_lines(bounds, members, pairs, self.patterns, starts, rows, signs)
+        return Steps(outputs, starts, signs, np.arange(count + 1, dtype=np.int32), rows, slots[:0])
 
 
 # These kernels run for every pair. So they work with comparisons where a branch would be mispredicted, and index with
@@ -166,47 +164,28 @@ def _list_outputs(
 
 
 @kernel
-def _seat_pairs(
+def _list_lines(
     bounds: np.ndarray,
     members: np.ndarray,
-    inputs: np.ndarray,
-    table: np.ndarray,
+    pairs: tuple[np.ndarray, np.ndarray, np.ndarray],
+    patterns: np.ndarray,
     starts: np.ndarray,
-    seats: np.ndarray,
-) -> int:
-    """Give each pair its line and its group's place in the step. `table` has the last row, line and group of a hash."""
-    lines = 0
+    rows: np.ndarray,
+    signs: np.ndarray,
+) -> None:
+    """A line for each pair, in the order of the steps."""
+    inputs, labels, weights = pairs
+    size, line = signs.shape[1] * SHORT, 0
     for step in range(len(starts) - 1):
-        first = starts[step] = lines
+        starts[step] = line
         for place in range(members.shape[1]):
             group = members[step, place]
             if group < 0:
                 break
             for pair in range(np.uint64(bounds[group]), np.uint64(bounds[group + 1])):
-                row, entry = inputs[pair], np.uint64(inputs[pair] & (_LINE_TABLE - 1))
-                # A word that is twice in one window gets two lines, since its two directions may differ.
-                seated = (table[entry, 0] == row) & (table[entry, 1] >= first) & (table[entry, 2] != group)
-                line = lines + (table[entry, 1] - lines) * seated
-                table[entry, 0], table[entry, 1], table[entry, 2] = row, line, group
-                seats[pair, 0], seats[pair, 1] = line, place
-                lines += not seated
-    starts[len(starts) - 1] = lines
-    return lines
-
-
-@kernel
-def _fill_lines(
-    seats: np.ndarray,
-    inputs: np.ndarray,
-    labels: np.ndarray,
-    weights: np.ndarray,
-    patterns: np.ndarray,
-    rows: np.ndarray,
-    signs: np.ndarray,
-) -> None:
-    size = signs.shape[1] * SHORT
-    for at in range(0, size, SHORT):
-        for pair in range(len(inputs)):
-            line, pattern = np.uint32(seats[pair, 0]), 2 * seats[pair, 1] + labels[pair]
-            rows[line] = inputs[pair]
-            simd.add_into(signs, line * size + at, simd.load_short(patterns, pattern * size + at) * weights[pair])
+                rows[np.uint64(line)], pattern, at = inputs[pair], (2 * place + labels[pair]) * size, 0
+                while at < size:
+                    simd.store(signs, line * size + at, simd.load_short(patterns, pattern + at) * weights[pair])
+                    at += SHORT
+                line += 1
+    starts[len(starts) - 1] = line

@@ -16,10 +16,10 @@ from hyperwords.native.simd import LANES, LINE, load
 from hyperwords.training.cpu.walk import Network, Scratch, inputs_of, walk
 from hyperwords.training.steps import Steps
 
-_INTERVAL = int(os.environ.get("K", 48))  # Steps between exchanges.
+_INTERVAL = int(os.environ.get("K", 64))  # Steps between exchanges.
 _LEAST_FREQUENCY = int(os.environ.get("LF", 800))  # A rarer word would be exchanged too few times in an epoch.
 _MOST_BYTES = 2**23
-_STIFFNESS = float(os.environ.get("ST", 0.25))  # How fast a row nears its optimum, for each touch and unit of rate.
+_STIFFNESS = float(os.environ.get("ST", 0.1))  # How fast a row nears its optimum, for each touch and unit of rate.
 
 
 class Copies(NamedTuple):

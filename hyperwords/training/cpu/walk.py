@@ -11,7 +11,9 @@ from hyperwords.native.simd import LANES, LINE, SHORT, load, offsets
 from hyperwords.training.cpu.update import Block, Rows, update
 from hyperwords.training.steps import MOST_GROUPS, MOST_PAIRS, Steps
 
-_AHEAD = 1  # Steps. Far enough for memory to answer, and near enough for the rows to stay in the first cache.
+_AHEAD = int(
+    __import__("os").environ.get("A", 2)
+)  # Steps. Far enough for memory to answer, and near enough for the rows to stay in the first cache.
 _RECENT = 64
 
 
@@ -40,7 +42,7 @@ class Scratch(NamedTuple):
 def scratch_for(network: Network) -> Scratch:
     hidden, gradient = aligned_zeros((2, MOST_GROUPS * network.output_stride))
     lines, recent = np.arange(MOST_GROUPS, dtype=np.int32), np.zeros(_RECENT, np.int32)
-    return Scratch(aligned_zeros((MOST_GROUPS * MOST_PAIRS * SHORT,)), hidden, gradient, lines, recent)
+    return Scratch(aligned_zeros((MOST_PAIRS * SHORT,)), hidden, gradient, lines, recent)
 
 
 @kernel

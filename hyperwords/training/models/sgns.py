@@ -20,7 +20,7 @@ class Sgns(WindowModel):
         if settings.pos:
             # Each word_offset is a context in its own right, and a negative as often as it is expected to be seen.
             by_distance = distance_weights("linear" if settings.dyn else settings.weight, settings.win)
-            self.targets = windows.positional_names()
+            self.targets, self.lone_pairs = windows.positional_names(), True
             self.target_counts = np.outer(self.target_counts, by_distance[abs(windows.offsets)]).ravel()
 
     def reads(self, pairs: Pairs) -> Reads:

@@ -11,6 +11,7 @@ from hyperwords.training.model import Reads, WindowModel
 
 class Ssg(WindowModel):
     name = "ssg"
+    lone_pairs = True
     refuses = {"pos": "it already has a vector for each context and offset"}
 
     def __init__(self, windows: Windows) -> None:
