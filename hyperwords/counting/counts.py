@@ -1,5 +1,6 @@
 """Counts as the later stages take them, whichever format they were stored in."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from hyperwords.formats.matrix import Rows, SparseMatrix, open_matrix
 from hyperwords.formats.vocabulary import CONTEXTS, WORDS, read_frequencies, read_token_counts
 from hyperwords.settings import Runtime
 
+_DIGESTED_AT_ONCE = 2**18  # Part of the digest's definition.
 _MISMATCH = "use the vocabularies that were written with the counts, or count again"
 
 
@@ -26,6 +28,14 @@ class Counts:
     word_totals: np.ndarray
     context_totals: np.ndarray
     frequencies: np.ndarray  # Each word's frequency in the corpus where that is known, and otherwise its total.
+
+    def digest(self) -> str:
+        """A SHA-256 of the tokens and the cells, which a pipe has as well as a file."""
+        digest = hashlib.sha256("\n".join([*self.words, "", *self.contexts]).encode() + self.matrix.indptr.tobytes())
+        for span in self.matrix.spans(_DIGESTED_AT_ONCE):
+            rows = self.matrix.rows(span.start, span.stop)
+            digest.update(rows.indices.tobytes() + rows.data.astype(np.float64).tobytes())
+        return digest.hexdigest()
 
 
 _Side = tuple[list[str], np.ndarray]  # Tokens and their totals

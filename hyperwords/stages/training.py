@@ -83,9 +83,7 @@ def train_on_counts(
 
     def prepare() -> Trainer:
         loaded = load_counts(counts, runtime, settings.encoding)
-        return CpuSamplingTrainer(
-            CountedPairs(loaded, digest_files([counts]), settings.seed, runtime), settings, runtime
-        )
+        return CpuSamplingTrainer(CountedPairs(loaded, loaded.digest(), settings.seed, runtime), settings, runtime)
 
     return _run("sgns", _GIVEN_PAIRS, [counts], (), out, settings, prepare, resume)
 
@@ -97,7 +95,8 @@ def glove(
     runtime = runtime or Runtime()
 
     def prepare() -> Trainer:
-        return GloveTrainer(load_counts(counts, runtime, settings.encoding), digest_files([counts]), settings, runtime)
+        loaded = load_counts(counts, runtime, settings.encoding)
+        return GloveTrainer(loaded, loaded.digest(), settings, runtime)
 
     return _run("glove", GLOVE, [counts], (), out, settings, prepare, resume)
 
