@@ -50,18 +50,22 @@ def walk_together(
     ledgers: tuple[Ledger, Ledger],
     tracks: Sequence[Steps],
     rates: tuple[float, float],
+    terms: float,
     threads: int,
 ) -> float:
-    """Take all the steps of up to TRACKS plans, and return their loss."""
+    """Take all the steps of up to TRACKS plans, which hold this many logistic terms, and return their loss."""
     counts = np.zeros(TRACKS, np.int64)
     counts[: len(tracks)] = [len(steps.outputs) for steps in tracks]
     stacked = Steps(*ordered_map(_stack, zip(*tracks, strict=True), threads))
     rounds = -(-int(counts.max()) // round_steps(stacked.outputs.shape[2]))
     flat_outputs = stacked.outputs.reshape(TRACKS, -1)
     counters, losses = np.zeros(2 * _FINISHED, np.int64), np.zeros(TRACKS)
+    # One touch of a row stands for many terms, and trains it as much as all of them.
+    touches = [sum(len(steps.inputs) for steps in tracks), sum(steps.outputs.size for steps in tracks)]
+    doses = rates[0] * terms / np.maximum(touches, 1)
 
     def work(scratch: Scratch) -> None:
-        _take_tasks(network, ledgers, stacked, flat_outputs, counts, rounds, rates, scratch, counters, losses)
+        _take_tasks(network, ledgers, stacked, flat_outputs, counts, rounds, rates, doses, scratch, counters, losses)
 
     threads = min(threads, TRACKS)
     list(ordered_map(work, [scratch_for(network) for _ in range(threads)], threads))
@@ -84,6 +88,7 @@ def _take_tasks(
     counts: np.ndarray,
     rounds: int,
     rates: tuple[float, float],
+    doses: np.ndarray,
     scratch: Scratch,
     counters: np.ndarray,
     losses: np.ndarray,
@@ -117,7 +122,7 @@ def _take_tasks(
                 elif phase == _TRAIN:
                     _move_in(ledgers[side], track, rows, table, stride)
                 else:
-                    _merge(ledgers[side], track, table, stride, rates[0])
+                    _merge(ledgers[side], track, table, stride, doses[side])
             if phase == _TRAIN:
                 losses[track] += walk(network, steps, first, last, rates, scratch)
         fetch_add(counters, _FINISHED, 1)
@@ -153,7 +158,7 @@ def _move_in(ledger: Ledger, track: int, rows: np.ndarray, table: np.ndarray, st
 
 
 @inline
-def _merge(ledger: Ledger, track: int, table: np.ndarray, stride: int, rate: float) -> None:
+def _merge(ledger: Ledger, track: int, table: np.ndarray, stride: int, dose: float) -> None:
     """Merge and clear the rows that this track is the clerk of. Those that another has cleared look untouched."""
     for i in range(ledger.lengths[track]):
         row = ledger.touched[track, i]
@@ -168,7 +173,7 @@ def _merge(ledger: Ledger, track: int, table: np.ndarray, stride: int, rate: flo
         sharers = 0
         for other in range(TRACKS):
             sharers += tracks >> other & 1
-        scale = damping(sharers, touches * rate)
+        scale = damping(sharers, touches * dose)
         kept = 1 - scale * sharers
         for other in range(TRACKS):
             if tracks >> other & 1:

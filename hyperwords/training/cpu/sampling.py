@@ -24,8 +24,6 @@ class CpuSamplingTrainer(SamplingTrainer):
     def __init__(self, model: Model, settings: Settings, runtime: Runtime) -> None:
         super().__init__(model, settings, runtime)
         words, stride = len(model.words), self.stride
-        what = f"training {words:,} words and {self.context_rows:,} contexts with --dim {settings.dim}"
-        require_memory(4 * stride * (words + self.output_rows), what, "lower --dim or raise --thr")
         self.planner = planner = Planner(model, settings)
 
         pairs = min(_PIECE_PAIRS, _PIECE_MULTIPLICATIONS // ((1 + settings.k) * max(stride, 128)))
@@ -42,9 +40,11 @@ class CpuSamplingTrainer(SamplingTrainer):
         else:
             hot = copies.hot_words(model.frequencies, 4 * stride * len(model.slot_names), runtime.threads)
             self.hot = (hot, planner.output_rows * hot // words)
-            spare = [2 * rows * runtime.threads for rows in self.hot]
-        inputs = aligned_zeros((words + spare[0], stride))
-        outputs = aligned_zeros(((planner.output_rows + spare[1]) * planner.slots_per_row, stride))
+            spare = [2 * count * runtime.threads for count in self.hot]
+        rows = (words + spare[0], (planner.output_rows + spare[1]) * planner.slots_per_row)
+        what = f"training {words:,} words and {self.context_rows:,} contexts with --dim {settings.dim}"
+        require_memory(4 * stride * sum(rows), what, "lower --dim or raise --thr")
+        inputs, outputs = (aligned_zeros((count, stride)) for count in rows)
         self.adopt(inputs, outputs)
         randomise(self.tables[0], settings.dim, settings.seed)
         self.network = Network(
@@ -82,7 +82,8 @@ class CpuSamplingTrainer(SamplingTrainer):
             batch = pieces[start : start + lockstep.TRACKS]
             tracks, examples = zip(*ordered_map(self._plan, batch, threads), strict=True)
             rates = (batch[0].rates[0], batch[-1].rates[1])
-            loss = lockstep.walk_together(self.network, self.ledgers, tracks, rates, threads)
+            terms = sum(examples) * (1 + self.model.directed + self.settings.k)
+            loss = lockstep.walk_together(self.network, self.ledgers, tracks, rates, terms, threads)
             yield Tally(sum(len(piece.span) for piece in batch), loss, sum(examples))
 
     def _plan(self, piece: Piece) -> tuple[Steps, float]:
