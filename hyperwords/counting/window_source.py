@@ -11,7 +11,7 @@ from hyperwords.formats.decimals import fit_decimals, to_units
 from hyperwords.formats.matrix import Rows
 from hyperwords.formats.ranking import rank
 from hyperwords.native.jit import inline, kernel
-from hyperwords.native.simd import prefetch
+from hyperwords.native.simd import LINE, prefetch
 from hyperwords.native.threads import ordered_map, per_thread
 from hyperwords.progress import progress
 
@@ -74,10 +74,9 @@ class WindowSource:
             passage = self._windows.passage(span[start : start + SPAN_TOKENS])
             low, high = max(passage.first - win, 0), min(passage.last + win, len(passage.words))
             shift = start + 2 * win * starts.index(start) - low
-            words[low + shift : high + shift] = passage.words[low:high]
-            reaches[low + shift : high + shift] = (
-                passage.left[low:high].astype(np.int32) << 16 | passage.right[low:high]
-            )
+            berth = slice(low + shift, high + shift)
+            words[berth] = passage.words[low:high]
+            reaches[berth] = passage.left[low:high].astype(np.int32) << 16 | passage.right[low:high]
             return range(passage.first + shift, passage.last + shift)
 
         pieces = list(ordered_map(lay, starts, threads))
@@ -89,8 +88,9 @@ class WindowSource:
 
     def _survey(self, threads: int) -> tuple[int, np.ndarray, np.ndarray]:
         """The number of pairs, and the total of each word and of each context."""
-        windows, words, slots = self._windows, len(self._windows.words), self._rule.slots
-        settings = windows.settings
+        windows, settings = self._windows, self._windows.settings
+        words, slots = len(windows.words), self._rule.slots
+        # Where every pair has its mirror image, a context's total is its word's.
         symmetric = settings.side == "both" and not (settings.dyn or settings.pos or settings.sub_weight)
         contexts = 0 if symmetric else (words + 1) * slots
         own_totals, totals = per_thread(lambda: (np.zeros(words, np.int64), np.zeros(contexts, np.int64)))
@@ -164,12 +164,13 @@ def _add_totals(text: Passage, rule: _Rule, word_units: np.ndarray, context_unit
 def _add_windows(
     words: np.ndarray, index: RowIndex, rule: _Rule, column_of: np.ndarray, stop: int, tally: Tally, out: Rows
 ) -> None:
+    width = len(rule.slot_by_place) - 1
     for row in range(out.start, stop):
         used = 0
         for occurrence in range(index.starts[row], index.starts[row + 1]):
             soon = entry(index, occurrence + _AHEAD)[0] - rule.reach_left
-            prefetch(words, soon)
-            prefetch(words, soon + len(rule.slot_by_place) - 1)
+            for place in range(0, width + LINE, LINE):
+                prefetch(words, soon + min(place, width))
             at, reach = entry(index, occurrence)
             for offset in range(-(reach >> 16), (reach & 0xFFFF) + 1):
                 if offset:
