@@ -68,7 +68,7 @@ class Tagger(torch.nn.Module):
         self.eval()
         guesses = np.empty_like(tokens.tags)
         for places in tokens.batches():
-            guesses[places.T] = self.crf.decode(self(torch.from_numpy(tokens.rows[places])))
+            guesses[places.T] = self.crf.decode(self(torch.from_numpy(tokens.rows[places])), _all_of(places))
         return guesses == tokens.tags
 
     def _kept(self, like: torch.Tensor, dropped: float) -> torch.Tensor:
@@ -112,10 +112,16 @@ def _train_epoch(
     tagger.train()
     with progress(label, len(train.rows), "tokens") as advance:
         for places in train.batches(random):
-            likelihood = tagger.crf(tagger(torch.from_numpy(train.rows[places])), torch.from_numpy(train.tags[places]))
+            rows, tags = torch.from_numpy(train.rows[places]), torch.from_numpy(train.tags[places])
+            likelihood = tagger.crf(tagger(rows), tags, _all_of(places))
             optimizer.zero_grad()
             # Not divided by the batch's own size, which would give the few sentences of a rare length more say.
             (-likelihood / _BATCH_TOKENS).backward()
             torch.nn.utils.clip_grad_norm_(tagger.parameters(), _MAX_GRADIENT)
             optimizer.step()
             advance(places.size)
+
+
+def _all_of(places: np.ndarray) -> torch.Tensor:
+    """The CRF's own default mask is of bytes, which torch warns about."""
+    return torch.ones(places.shape, dtype=torch.bool)

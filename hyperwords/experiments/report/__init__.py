@@ -1,0 +1,54 @@
+"""A sweep's results as a document: what to use, the papers' tables, and how far the figures can be trusted."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from hyperwords import __version__
+from hyperwords.errors import HyperwordsError
+from hyperwords.experiments.report import advice, effects, levy, problems, song, trust
+from hyperwords.experiments.report.document import Code, Document, Section
+from hyperwords.experiments.report.markdown import to_markdown
+from hyperwords.experiments.report.page import to_html
+from hyperwords.experiments.report.scoreboard import Scoreboard
+from hyperwords.experiments.report.wording import counted
+from hyperwords.experiments.results import PLAN, Results, read_results
+from hyperwords.formats.artefact import SIDECAR, Origin, PathLike, beside, writing
+from hyperwords.progress import log, progress
+
+_STEM = "report"
+_SECTIONS = {
+    "What to use": advice.blocks,
+    "What is missing": problems.blocks,
+    "What each setting does": effects.blocks,
+    "Levy, Goldberg and Dagan's tables": levy.blocks,
+    "Song, Shi, Li and Zhang's tables": song.blocks,
+    "How far to trust the figures": trust.blocks,
+}
+
+
+def report(folder: PathLike) -> tuple[Path, Path]:
+    """Write report.html and report.md into a sweep's folder, finished or not, and return their paths."""
+    if not (find_spec("jinja2") and find_spec("matplotlib")):
+        raise HyperwordsError('the report needs jinja2 and matplotlib; run `pip install ".[report]"` in a checkout')
+    results, stem = read_results(folder), Path(folder, _STEM)
+    if shortfall := problems.shortfall(results):
+        log.warning("%s", shortfall)
+    with writing(stem, Origin("report", "report", inputs=[Path(folder, PLAN + SIDECAR)])) as draft:
+        document = compose(results)
+        files = {".html": to_html(document), ".md": to_markdown(document, _STEM)}
+        for suffix, text in (files | {plot.suffix: plot.svg for plot in document.plots()}).items():
+            draft.path(suffix).write_text(text, "utf-8", "replace")  # A path may be any bytes.
+    return beside(stem, ".html"), beside(stem, ".md")
+
+
+def compose(results: Results) -> Document:
+    """The sections for which these results have anything to say."""
+    board, sections = Scoreboard(results), []
+    with progress("report", len(_SECTIONS), "sections") as advance:
+        for title, blocks in _SECTIONS.items():
+            if content := list(blocks(board)):
+                sections.append(Section(title, content))
+            advance(1)
+    size = f"{counted(len({run.name for run in results.runs}), 'configuration')} in {counted(len(results.runs), 'run')}"
+    lead = ["The grid ", Code(results.grid), " on ", Code(results.corpus), f", {results.tokens:,} tokens: {size}."]
+    return Document(f"Word vectors from {Path(results.corpus).name}", lead, sections, f"hyperwords {__version__}")

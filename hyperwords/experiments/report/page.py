@@ -1,0 +1,23 @@
+"""A document as one HTML page that needs no other file, no script and no network."""
+
+from base64 import b64encode
+
+from hyperwords.experiments.report.document import Document, pieces
+
+
+def to_html(document: Document) -> str:
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("hyperwords.experiments.report", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"pieces": pieces, "kind": lambda value: type(value).__name__, "data_url": _data_url}
+    return environment.get_template("page.html").render(document=document)
+
+
+def _data_url(svg: str) -> str:
+    return "data:image/svg+xml;base64," + b64encode(svg.encode(errors="replace")).decode()

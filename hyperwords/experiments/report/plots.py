@@ -1,0 +1,54 @@
+"""Line plots as SVG. This is the one module that imports matplotlib."""
+
+import io
+import warnings
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hyperwords.settings import METHODS
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart, and a shape for each in case of grey print.
+_COLOURS = ("#e69f00", "#0072b2", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#000000", "#882255", "#777777")
+_STYLES = dict(zip(METHODS, zip(_COLOURS, "osD^v<>Ph", strict=True), strict=True))
+_THEME = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "hyperwords",  # The same results give the same bytes.
+    "text.parse_math": False,
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+
+
+class Line(NamedTuple):
+    label: str
+    method: str
+    x: Sequence[float]
+    y: Sequence[float]
+    ranges: Sequence[tuple[float, float]] = ()
+
+
+def line_plot(lines: Sequence[Line], ticks: dict[float, str], x_label: str, y_label: str, title: str = "") -> str:
+    """Lines with ranges are set a little apart, so that the ranges do not hide one another."""
+    import matplotlib.style
+    from matplotlib.figure import Figure
+
+    with matplotlib.style.context(["default", _THEME]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # The reader's browser draws the text.
+        figure = Figure(figsize=(4, 3), layout="constrained")
+        axes = figure.subplots()
+        axes.axhline(0, color="#888888", linewidth=0.8)
+        for at, line in enumerate(lines):
+            colour, marker = _STYLES[line.method]
+            dashes = ("-", "--", ":", "-.")[sum(each.method == line.method for each in lines[:at]) % 4]
+            x = [each + bool(line.ranges) * 0.04 * (at - (len(lines) - 1) / 2) for each in line.x]
+            axes.plot(x, line.y, label=line.label, color=colour, marker=marker, markersize=4, linestyle=dashes)
+            if line.ranges:
+                axes.vlines(x, *zip(*line.ranges, strict=True), color=colour, linewidth=3, alpha=0.3)
+        axes.set_xticks(list(ticks), [text.encode(errors="replace").decode()[-20:] for text in ticks.values()])
+        axes.set(xlabel=x_label, ylabel=y_label, title=title)
+        axes.grid(axis="y", color="#e6e6e6")
+        columns = 4 if max(len(line.label) for line in lines) < 8 else 2
+        figure.legend(loc="outside lower center", ncols=columns, frameon=False, columnspacing=1)
+        figure.savefig(svg := io.StringIO(), format="svg", metadata={"Date": None, "Creator": None})
+    return svg.getvalue()

@@ -1,0 +1,127 @@
+"""Tables 3 to 5 and Figure 1 of Song, Shi, Li & Zhang 2018, as far as a grid has their trainers."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean, stdev
+
+import numpy as np
+
+from hyperwords.experiments.configuration import Configuration, settings_of
+from hyperwords.experiments.grid_keys import VARIABLE
+from hyperwords.experiments.report import wording as say
+from hyperwords.experiments.report.document import Aside, Block, Figure, Plot, Table, Text
+from hyperwords.experiments.report.plots import Line, line_plot
+from hyperwords.experiments.report.scoreboard import ALL, Candidate, Scoreboard, by_method, grouped
+from hyperwords.experiments.results import Results
+from hyperwords.settings import WINDOW_METHODS, preset
+
+_ORDER_AWARE = {"cwin", "ssg", "sssg", "dsg"}
+_TAGGING = {"dev": "dev", "test": "test", "test_unseen": "test, unseen words"}
+_SEEDS = "Times 100, with the standard deviation over seeds where there are several."
+
+
+def blocks(board: Scoreboard) -> Iterator[Block]:
+    for tokens, candidates in board.by_size.items():
+        methods = by_method(each for each in candidates if each.method in WINDOW_METHODS and each.by_seed)
+        if _ORDER_AWARE & methods.keys():
+            trainers = [min(own, key=_distance_from_paper) for own in methods.values()]
+            title = "Table 3. The whole corpus" if tokens == board.results.tokens else "Table 4. A sample"
+            yield from _trainers(board, trainers, f"{title}, {tokens:,} tokens")
+    yield from _tagging(board.results)
+    yield from _speed(board.results)
+
+
+def _distance_from_paper(candidate: Candidate) -> int:
+    paper = preset("song", candidate.method)
+    return sum(candidate.value(name) != getattr(paper, name) for name in settings_of(candidate.method))
+
+
+def _trainers(board: Scoreboard, trainers: list[Candidate], title: str) -> Iterator[Block]:
+    unlike = (name for name in VARIABLE if len(say.values_of(name, (each.configuration for each in trainers))) > 1)
+    names, columns = {*board.results.varied, *unlike}, board.headline
+    labels = {each: say.label(each.configuration, filter(names.__contains__, VARIABLE)) for each in trainers}
+    scores = [
+        [each.by_seed[column][:, ALL].tolist() if column in each.by_seed else [] for column in columns]
+        for each in trainers
+    ]
+    header = ["Method", *map(say.column_name, columns)]
+    yield Table(
+        title, _SEEDS, header, [[label, *row] for label, row in zip(labels.values(), _cells(scores), strict=True)]
+    )
+
+    plain = next((each for each in trainers if each.method == "sgns"), None)
+    if plain:
+        rows = [
+            [labels[each]]
+            + [
+                say.difference_cell(board.difference([(each, ALL)], [(plain, ALL)], [column]))
+                if column in each.by_seed and column in plain.by_seed
+                else say.NONE
+                for column in columns
+            ]
+            for each in trainers
+            if each is not plain
+        ]
+        caption = "Each score less that of SGNS, the paper's SG, with its 95% interval. Bold if that leaves out 0."
+        yield Table(f"{title}: against SGNS", caption, header, rows)
+
+
+def _tagging(results: Results) -> Iterator[Block]:
+    runs = [run for run in (*results.runs, *results.baselines) if run.tagging]
+    columns = [
+        (data, metric) for data in dict.fromkeys(data for run in runs for data in run.tagging) for metric in _TAGGING
+    ]
+    names = say.varying(run.configuration for run in runs)
+    labels, scores = [], []
+    for own in grouped(runs, lambda run: run.name).values():
+        first = own[0]
+        is_sample = first.tokens != results.tokens and first not in results.baselines
+        labels.append([*say.label(first.configuration, names), Aside(f"({first.tokens:,} tokens)" * is_sample)])
+        measured = [[run.tagging.get(data, {}).get(metric) for run in own] for data, metric in columns]
+        scores.append([[score for score in seeds if score is not None] for seeds in measured])
+    if runs:
+        header: list[Text] = ["Method", *([data, Aside(_TAGGING[metric])] for data, metric in columns)]
+        rows = [[label, *row] for label, row in zip(labels, _cells(scores), strict=True)]
+        yield Table("Table 5. Part-of-speech tagging", f"The share of tokens tagged right. {_SEEDS}", header, rows)
+
+
+def _speed(results: Results) -> Iterator[Block]:
+    timed = [(run.configuration, run.speed) for run in results.timed if run.speed]
+    if not timed:
+        return
+    names = [name for name in say.varying(configuration for configuration, _ in timed) if name != "win"]
+    windows = say.values_of("win", (configuration for configuration, _ in timed))
+
+    def series(configuration: Configuration) -> tuple[str, str]:
+        sample = f", sample {configuration.sample:,}" if configuration.sample else ""
+        return "".join(say.label(configuration, names)) + sample, configuration.method
+
+    lines, rows = [], []
+    for (label, method), own in grouped(timed, lambda each: series(each[0])).items():
+        by_window = sorted(grouped(own, lambda each: each[0].settings.win).items())
+        speeds = {window: fmean(speed["words_per_second"] for _, speed in seeds) for window, seeds in by_window}
+        lines.append(Line(label, method, list(speeds), [speed / 1e6 for speed in speeds.values()]))
+        rows.append([label, *(f"{speeds[window]:,.0f}" if window in speeds else say.NONE for window in windows)])
+    machines = dict.fromkeys(f"{say.counted(speed['threads'], 'thread')} ({speed['device']})" for _, speed in timed)
+    caption = (
+        f"On {say.listed(list(machines))}. SSG trains only the vector of a pair's own offset, "
+        "so it is faster here than in the paper."
+    )
+    svg = line_plot(lines, {window: str(window) for window in windows}, "--win", "million words a second")
+    yield Figure("Figure 1. Training speed", caption, [Plot("speed", "Words a second against the window's size", svg)])
+    yield Table("Words a second", "", ["Method", *(f"win {window}" for window in windows)], rows)
+
+
+def _cells(scores: Sequence[Sequence[list[float]]]) -> list[list[Text]]:
+    """From rows of each seed's score."""
+    means = [[fmean(seeds) if seeds else np.nan for seeds in row] for row in scores]
+    return [
+        [
+            [cell, Aside(f"± {_percent(stdev(seeds))}" if len(seeds) > 1 else "")]
+            for cell, seeds in zip(*row, strict=True)
+        ]
+        for row in zip(say.best_in_bold(means, _percent), scores, strict=True)
+    ]
+
+
+def _percent(value: float) -> str:
+    return f"{100 * value:z.2f}" if np.isfinite(value) else say.NONE
