@@ -83,7 +83,7 @@ eval: $(installed)
 
 demo_folder = $(call quote,$(value OUT)/demo)
 demo_corpus = $(demo_folder)/addresses.txt
-demo_settings = THR=10 DIM=100 EPOCHS=10 OOV=skip WORDS='war railroads taxes'
+demo_settings = THR=10 DIM=100 OOV=skip WORDS='war railroads taxes'
 
 demo: $(installed)
 	@test -f $(demo_corpus) || $(python) -m hyperwords testsets --demo $(demo_corpus) testsets > /dev/null
