@@ -14,9 +14,10 @@ from tests.reference.windows import encoded, list_pairs
 
 
 def small_settings(method, **changes):
-    """Eight outputs to a step in every model, since each other number compiles the kernels anew."""
-    groups = 1 if changes.get("negatives") == "independent" else MOST_GROUPS
-    return Settings(**{"thr": 1, "dim": 8, "neg": 8 - groups * (1 + (method == "dsg"))} | changes)
+    """Six outputs to a step in every model, since each other number compiles the kernels anew."""
+    lone = method in ("ssg", "cbow", "cwin", "pairs", "counts") or changes.get("pos")
+    groups = MOST_GROUPS if lone and changes.get("negatives") != "independent" else 1
+    return Settings(**{"thr": 1, "dim": 8, "neg": 6 - groups * (1 + (method == "dsg"))} | changes)
 
 
 def model_of(method, lines, settings):
