@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from hyperwords.progress import Advance, log, report_to
 
 _CLEAR_LINE = "\r\033[K"
+_JOINERS = "\u200c\u200d"  # Persian and Indic words are spelt with these.
 
 
 class _Notices(logging.Handler):
@@ -20,11 +21,15 @@ class _Notices(logging.Handler):
         say(f"{self.command}: {label}{record.getMessage()}")
 
 
+def printable(text: str) -> str:
+    """Control characters in users' words and paths are spelt out, not obeyed."""
+    return "".join(each if each.isprintable() or each in _JOINERS else repr(each)[1:-1] for each in text)
+
+
 def say(message: str) -> None:
-    """Write one line to stderr. Control characters in users' words and paths are spelt out, not obeyed."""
-    text = "".join(each if each.isprintable() else each.encode("unicode_escape").decode() for each in message)
+    """Write one line to stderr."""
     with suppress(OSError):  # The work goes on when nobody is listening, as after `2>&1 | head`.
-        print(f"{_CLEAR_LINE if sys.stderr.isatty() else ''}{text}", file=sys.stderr, flush=True)
+        print(f"{_CLEAR_LINE if sys.stderr.isatty() else ''}{printable(message)}", file=sys.stderr, flush=True)
 
 
 @contextmanager

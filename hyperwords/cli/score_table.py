@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from hyperwords.cli.scores import show_score
+from hyperwords.cli.tables import table
 from hyperwords.errors import HyperwordsError, InputError
 from hyperwords.evaluation.analogy import evaluate_analogies
 from hyperwords.evaluation.result import Result
@@ -56,7 +57,4 @@ def _cell(vectors: Representation, task: Task, settings: Settings, runtime: Runt
 
 
 def _print_table(rows: Mapping[str, Sequence[str]]) -> None:
-    lines = [[label, *cells] for label, cells in rows.items()]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        print("   ".join(map(str.ljust, line, widths)).rstrip())
+    print(*table([label, *cells] for label, cells in rows.items()), sep="\n")
