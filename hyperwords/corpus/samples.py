@@ -1,12 +1,13 @@
-"""Corpora made of another's lines: a smaller sample, or a bootstrap sample."""
+"""Corpora made of the lines of others: a smaller sample, a bootstrap sample, or several joined."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from hyperwords.corpus.encoded import ID_MASK, LINE_START, EncodedCorpus, ranked_corpus, spans_of
 from hyperwords.errors import InputError
 from hyperwords.formats.arrays import ArrayFile
+from hyperwords.formats.interning import TokenTable
 from hyperwords.formats.tokens import TokenList
 from hyperwords.native.draws import draw, stream_key
 from hyperwords.native.jit import kernel
@@ -76,6 +77,22 @@ def repeat_lines(corpus: EncodedCorpus, times: np.ndarray, runtime: Runtime) -> 
     rows[order] = np.arange(len(order))
     stretches = [(span, rows) for span in spans_of(ids)]
     return ranked_corpus(f"a sample of {corpus.name}", words.take(order), counts[order], ids, stretches, runtime)
+
+
+def join_corpora(corpora: Sequence[EncodedCorpus], runtime: Runtime) -> EncodedCorpus:
+    """The corpus whose text is that of these, one after another."""
+    table, ids = TokenTable(), ArrayFile.scratch(runtime.tmp, np.uint32)
+    numbers = [table.add(TokenList.of(corpus.words).tokens) for corpus in corpora]
+    counts = np.zeros(len(table), np.int64)
+    for corpus, its_numbers in zip(corpora, numbers, strict=True):
+        counts[its_numbers] += corpus.counts
+    order = table.words.most_frequent_first(counts)
+    rows, stretches = np.argsort(order).astype(np.int32), []
+    for corpus, its_rows in zip(corpora, (rows[each] for each in numbers), strict=True):
+        for span in spans_of(corpus.ids):
+            stretches.append((range(ids.append(corpus.ids.read(span.start, span.stop)), len(ids)), its_rows))
+    name = " + ".join(corpus.name for corpus in corpora)
+    return ranked_corpus(name, table.words.take(order), counts[order], ids, stretches, runtime)
 
 
 def _read_at(ids: ArrayFile, sources: np.ndarray) -> Iterator[np.ndarray]:
