@@ -17,6 +17,7 @@ _RUNTIME = options_of(Runtime).keys()
 class Call:
     def __init__(self, name: str, usage: Usage, arguments: dict[str, Any]) -> None:
         self.name, self._usage, self._arguments = name, usage, arguments
+        self.preset: str = arguments.get("--preset") or usage.preset
         typed = usage.typed(arguments)
         self.typed = {name: value for name, value in typed.items() if name not in _RUNTIME}
         self.runtime = Runtime(**{name: value for name, value in typed.items() if name in _RUNTIME})
@@ -43,6 +44,11 @@ class Call:
             if name in self.typed:
                 raise UsageError(f"{OPTIONS[name].flag} does not apply {reason}; drop it")
 
+    def ignore(self, name: str, reason: str) -> None:
+        """Warn and go on without this setting, if it was typed. The original's scripts pass some that do nothing."""
+        if self.typed.pop(name, None) is not None:
+            log.warning("%s does not apply %s; it is ignored", OPTIONS[name].flag, reason)
+
     @contextmanager
     def printing(self, inputs: Sequence[PathLike] = ()) -> Iterator[Callable[[str], None]]:
         """Yield a function that prints one line of results, to standard output or to the file that -o names."""
@@ -56,5 +62,4 @@ class Call:
             yield print_line
 
     def _resolve(self, method: str | None) -> Settings:
-        name = self._arguments.get("--preset") or self._usage.preset
-        return preset(name, method or self._usage.method, **self.typed)
+        return preset(self.preset, method or self._usage.method, **self.typed)
