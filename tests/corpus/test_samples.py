@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from hyperwords.corpus import samples
 from hyperwords.corpus.encode import encode
-from hyperwords.corpus.samples import repeat_lines, sample_lines
+from hyperwords.corpus.samples import join_corpora, repeat_lines, sample_lines
 from hyperwords.errors import InputError
 from hyperwords.settings import Runtime, Settings
 from tests.reference.tokens import decoded, ranked
@@ -52,3 +52,11 @@ def test_times_must_fit_the_lines(tmp_path):
         repeat_lines(corpus, np.array([1]), Runtime())
     with pytest.raises(InputError, match="no lines"):
         repeat_lines(corpus, np.array([0, 0]), Runtime())
+
+
+@given(st.lists(st.lists(st.text("abcdef", min_size=1), min_size=1), min_size=1, max_size=3))
+def test_joining_corpora_equals_encoding_their_text(tmp_path, texts):
+    joined = join_corpora([corpus_of(tmp_path, lines) for lines in texts], Runtime())
+    expected = [list(line) for lines in texts for line in lines]
+    assert decoded(joined) == expected
+    assert joined.digest == corpus_of(tmp_path, expected).digest

@@ -1,0 +1,77 @@
+"""Hold each word's change against the same lines shuffled across the periods (Dubossarsky et al. 2017).
+
+Where nothing changed, the real periods are one more deal of the lines. Every deal is scored in the same way, so with
+n shuffles the real one holds the highest score of all with a chance of 1 in n + 1. That bounds the chance of flagging
+any word at all, however the words depend on one another and however the scores are scaled (Westfall & Young 1993).
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hyperwords.analysis.change import Changes
+
+_WORDS_IN_A_BAND, _MOST_BANDS = 20, 20
+_LEAST_SPREAD = 1e-4  # Distances that differ by less are rounding.
+_PRIOR_DEALS = 4  # A word's own spread rests on few deals, so that of its band counts for this many more.
+
+
+class Verdict(NamedTuple):
+    """An entry for each word of the real periods."""
+
+    expected: np.ndarray  # The distance that chance gives this word, at its real frequencies
+    scores: np.ndarray  # How far the real one is above that, in standard deviations
+    threshold: float  # The highest score of any word in any shuffle
+
+
+def against_shuffles(real: Changes, shuffles: Sequence[Changes]) -> Verdict:
+    """A word is flagged if its score is above the threshold."""
+    deals = [real, *shuffles]
+    distances, rarity = _by_word(deals)
+    # A shuffle evens out a word's frequencies. One that is rare in a real period is noisier than its shuffles show,
+    # so each distance is first set against those of words that are as rare.
+    usual, spread = _by_rarity(distances, rarity)
+    excess = (distances - usual) / spread
+    own, own_spread = _in_other_deals(excess)
+    scores = (excess - own) / own_spread
+    words = len(real.shared.words)
+    return Verdict((usual + own * spread)[0, :words], scores[0, :words], float(np.nanmax(scores[1:])))
+
+
+def _by_word(deals: Sequence[Changes]) -> tuple[np.ndarray, np.ndarray]:
+    """Distances and rarities as deals x words, the first deal's words first. A word that a deal lacks has NaN."""
+    columns: dict[str, int] = {}
+    places = [[columns.setdefault(word, len(columns)) for word in deal.shared.words] for deal in deals]
+    distances, rarity = np.full((2, len(deals), len(columns)), np.nan)
+    for row, (deal, own) in enumerate(zip(deals, places, strict=True)):
+        assert deal.frequencies is not None
+        distances[row, own] = deal.distances
+        rarity[row, own] = np.log((1 / deal.frequencies).sum(axis=0))  # Sampling variances add, and each goes as 1/n.
+    return distances, rarity
+
+
+def _by_rarity(distances: np.ndarray, rarity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The median and the spread of the distances at each entry's rarity, interpolated between bands."""
+    present = np.isfinite(rarity)
+    x, y = rarity[present], distances[present]
+    bands = np.array_split(np.argsort(x), np.clip(len(x) // len(rarity) // _WORDS_IN_A_BAND, 1, _MOST_BANDS))
+    centres = [np.median(x[band]) for band in bands]
+    medians = [np.median(y[band]) for band in bands]
+    deviations = np.abs(y - np.interp(x, centres, medians))
+    spreads = [max(deviations[band].mean(), _LEAST_SPREAD) for band in bands]
+    return np.interp(rarity, centres, medians), np.interp(rarity, centres, spreads)
+
+
+def _in_other_deals(excess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each entry, what its word has in the other deals: the mean, and how far one more deal may lie from that."""
+    present, values = np.isfinite(excess), np.nan_to_num(excess)
+    n, total, squares = (each.sum(axis=0) - each for each in (present.astype(int), values, values**2))
+    mean = total / np.maximum(n, 1)
+    scatter, freedom = np.maximum(squares - total * mean, 0), np.maximum(n - 1, 0)
+    within = max(
+        np.nansum((excess - values.sum(axis=0) / present.sum(axis=0)) ** 2) / max(present.sum() - excess.shape[1], 1),
+        _LEAST_SPREAD,
+    )
+    variance = (scatter + _PRIOR_DEALS * within) / (freedom + _PRIOR_DEALS)
+    return mean, np.sqrt(np.where(n > 0, variance * (1 + 1 / np.maximum(n, 1)), np.nanvar(excess) + _LEAST_SPREAD))

@@ -1,0 +1,109 @@
+"""Find the words that changed between periods or communities.
+
+Usage:
+    hyperwords drift [options] <rep> <path> <path>...
+
+Each <path> is one period's representation. Prints each word and its distance, most changed first.
+
+Rare words seem to change even where nothing did. So with --corpora each <path> is a text: the
+periods are built as a <rep>, and built again from the same lines shuffled across them. A table
+then ranks the words against that control, and flags those that are beyond chance. Of the flags
+from --preset on, only --neg --eig --w+c --unit-parts --nrm and --cpu apply without --corpora,
+and they then have the defaults of nearest.
+
+Example:
+    hyperwords drift SGNS 1900/sgns 2000/sgns
+    hyperwords drift --corpora --dim 100 --plot path.png SVD 1900.txt 1950.txt 2000.txt
+
+Options:
+    --top N               How many words to list (default: 20).
+    --words WORDS         List these words instead, such as "gay cell".
+    --measure NAME        cosine: the distance between a word's aligned vectors (the default).
+                          neighbours: the share of its nearest neighbours that are replaced.
+    --neighbours N        How many that measure compares (default: 100, or a tenth of the words).
+    --min-count N         Compare only words that each period has this many times
+                          (default: 20 with --corpora).
+    --restrict N          Compare only this many words, those most frequent in all periods.
+    --corpora             The paths are texts. Build the periods, and a control.
+    --shuffles N          The control's size. The chance of any false flag is 1 in N+1
+                          (default: 19; 0 for no control).
+    --table               Print a table, with each period's frequency and neighbours.
+    --json                Print all that is known of each word, as one JSON object a line.
+    --plot FILE           Draw the first word's path in a .png, .svg or .pdf file.
+    -o FILE               Write to this file, not to standard output.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from hyperwords.cli import Call, launch
+from hyperwords.cli.pipelines import ALL_FLAGS, method_settings
+from hyperwords.errors import UsageError
+from hyperwords.options import Choice, Whole
+from hyperwords.settings import LOADING, MAX_VOCABULARY, METHODS
+
+if TYPE_CHECKING:
+    from hyperwords.analysis.change import Measure
+    from hyperwords.analysis.drift import Drift
+
+SETTINGS = ALL_FLAGS
+METHOD = "svd"
+PRESET = "recommended"
+
+_SOME = Whole(1, MAX_VOCABULARY)
+
+
+def main(call: Call) -> None:
+    from hyperwords.analysis.change import Measure
+    from hyperwords.analysis.path_plot import check_plot, plot_path
+    from hyperwords.cli.drift_lines import json_lines, plain_lines, table_lines
+    from hyperwords.corpus.source import corpus_files
+    from hyperwords.representations.sources import find_source
+
+    from_text, paths = call["--corpora"], call["<path>"]
+    measure = Measure(
+        name=call["--measure"] or "cosine",
+        neighbours=call.value("--neighbours", _SOME),
+        min_count=call.value("--min-count", Whole(0, 10**12), 20 if from_text else 0),
+        restrict=call.value("--restrict", _SOME),
+    )
+    for first, second in (("--top", "--words"), ("--table", "--json")):
+        if call[first] and call[second]:
+            raise UsageError(f"{first} and {second} are both given; drop one")
+    listed = {"top": call.value("--top", _SOME, 20), "words": (call["--words"] or "").split()}
+    if call["--plot"]:
+        check_plot(call["--plot"])
+    files = [corpus_files(path) if from_text else find_source(call["<rep>"], path).files() for path in paths]
+    with call.printing([file for each in files for file in each]) as print_line:
+        result = (_of_corpora if from_text else _of_representations)(call, measure, listed)
+        lines = json_lines if call["--json"] else table_lines if call["--table"] or from_text else plain_lines
+        for line in lines(result):
+            print_line(line)
+    if call["--plot"]:
+        plot_path(result, result.words[0], call["--plot"])
+
+
+def _of_representations(call: Call, measure: "Measure", listed: dict[str, Any]) -> "Drift":
+    from hyperwords.analysis.drift import drift
+    from hyperwords.cli.loading import load_settings
+    from hyperwords.representations.representation_factory import load_representation
+
+    call.refuse((name for name in ALL_FLAGS if name not in LOADING), "without --corpora")
+    for flag in ("--preset", "--shuffles"):
+        if call[flag]:
+            raise UsageError(f"{flag} does not apply without --corpora; drop it, or name the texts and add that")
+    call.preset = "vanilla"
+    settings = load_settings(call, call["<rep>"])
+    spaces = [load_representation(call["<rep>"], path, settings, call.runtime) for path in call["<path>"]]
+    return drift(spaces, measure, **listed)
+
+
+def _of_corpora(call: Call, measure: "Measure", listed: dict[str, Any]) -> "Drift":
+    from hyperwords.analysis.drift import drift_of_corpora
+
+    method = Choice(*METHODS).read("with --corpora, <rep>", call["<rep>"].lower())
+    shuffles, settings = call.value("--shuffles", Whole(0, 9999), 19), method_settings(call, method)
+    return drift_of_corpora(method, call["<path>"], measure, settings, call.runtime, shuffles=shuffles, **listed)
+
+
+if __name__ == "__main__":
+    launch(__file__)
