@@ -7,7 +7,7 @@ from hyperwords.native.jit import inline, kernel
 
 # A shared negative serves about this many windows, so that its row is fetched from memory once for all of them. Their
 # steps lie SPACING apart: the row is still in cache, but the words are others.
-REUSE = int(__import__("os").environ.get("R", 5))
+REUSE = 5
 SPACING = 17
 
 

@@ -16,7 +16,7 @@ from hyperwords.settings import Settings
 from hyperwords.training import noise
 from hyperwords.training.model import Examples, Model
 
-MOST_GROUPS = int(__import__("os").environ.get("G", 3))
+MOST_GROUPS = 3
 MOST_PAIRS = 32  # In a step. They all push a negative from its old value, and many more would overshoot.
 
 

@@ -5,7 +5,6 @@ thread works on its own copies, and every so often exchanges the ones that it is
 thus exchanged after about the same number of touches, however frequent it is.
 """
 
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +15,10 @@ from hyperwords.native.simd import LANES, LINE, load
 from hyperwords.training.cpu.walk import Network, Scratch, inputs_of, walk
 from hyperwords.training.steps import Steps
 
-_INTERVAL = int(os.environ.get("K", 64))  # Steps between exchanges.
-_LEAST_FREQUENCY = int(os.environ.get("LF", 800))  # A rarer word would be exchanged too few times in an epoch.
+_INTERVAL = 64  # Steps between exchanges.
+_LEAST_FREQUENCY = 800  # A rarer word would be exchanged too few times in an epoch.
 _MOST_BYTES = 2**23
-_STIFFNESS = float(os.environ.get("ST", 0.1))  # How fast a row nears its optimum, for each touch and unit of rate.
+_STIFFNESS = 0.1  # How fast a row nears its optimum, for each touch and unit of rate.
 
 
 class Copies(NamedTuple):

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-import numpy as np
-
 from hyperwords.native.memory import aligned_zeros, require_memory
 from hyperwords.native.threads import ordered_map, per_thread
 from hyperwords.settings import Runtime, Settings

@@ -11,9 +11,7 @@ from hyperwords.native.simd import LANES, LINE, SHORT, load, offsets
 from hyperwords.training.cpu.update import Block, Rows, update
 from hyperwords.training.steps import MOST_GROUPS, MOST_PAIRS, Steps
 
-_AHEAD = int(
-    __import__("os").environ.get("A", 2)
-)  # Steps. Far enough for memory to answer, and near enough for the rows to stay in the first cache.
+_AHEAD = 2  # Steps. Far enough for memory to answer, and near enough for the rows to stay in the first cache.
 _RECENT = 64
 
 
