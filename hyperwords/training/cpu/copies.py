@@ -3,6 +3,9 @@
 Every thread writes those rows all the time, and passing them between cores can cost more than the arithmetic. So a
 thread works on its own copies, and every so often exchanges the ones that it is using with the shared rows. A row is
 thus exchanged after about the same number of touches, however frequent it is.
+
+Copies that train apart for long each go most of the way to the same optimum, and the sum of their changes overshoots
+it. Scaling the changes down costs quality, so the more threads there are, the more often they exchange.
 """
 
 from typing import NamedTuple
@@ -10,15 +13,15 @@ from typing import NamedTuple
 import numpy as np
 
 from hyperwords.native import simd
-from hyperwords.native.jit import inline, kernel
+from hyperwords.native.jit import kernel
 from hyperwords.native.simd import LANES, LINE, load
 from hyperwords.training.cpu.walk import Network, Scratch, inputs_of, walk
 from hyperwords.training.steps import Steps
 
-_INTERVAL = 64  # Steps between exchanges.
+_UNSEEN = 64  # The touches of a row, by all threads together, that are not yet in the shared row.
+_MOST_THREADS = 4  # More would have to exchange so often that they would pass as many rows as with no copies.
 _LEAST_FREQUENCY = 800  # A rarer word would be exchanged too few times in an epoch.
 _MOST_BYTES = 2**23
-_STIFFNESS = 0.1  # How fast a row nears its optimum, for each touch and unit of rate.
 
 
 class Copies(NamedTuple):
@@ -31,7 +34,9 @@ class Copies(NamedTuple):
 
 
 def hot_words(frequencies: np.ndarray, row_bytes: int, threads: int) -> int:
-    return min(int((frequencies >= _LEAST_FREQUENCY).sum()), _MOST_BYTES // row_bytes) if threads > 1 else 0
+    if not 1 < threads <= _MOST_THREADS:
+        return 0
+    return min(int((frequencies >= _LEAST_FREQUENCY).sum()), _MOST_BYTES // row_bytes)
 
 
 def take_copies(network: Network, rows: tuple[int, int], hot: tuple[int, int], thread: int) -> tuple[Copies, ...]:
@@ -45,10 +50,10 @@ def take_copies(network: Network, rows: tuple[int, int], hot: tuple[int, int], t
     return taken
 
 
-def hand_in(taken: tuple[Copies, ...], threads: int, rate: float) -> None:
+def hand_in(taken: tuple[Copies, ...]) -> None:
     """Exchange every copy."""
     for copies in taken:
-        _exchange(copies, np.arange(copies.first, copies.first + copies.hot, dtype=np.int32), _scale(threads, rate))
+        _exchange(copies, np.arange(copies.first, copies.first + copies.hot, dtype=np.int32))
 
 
 def walk_on_copies(
@@ -62,22 +67,7 @@ def walk_on_copies(
     """Point the steps at the copies, take them all, and return their loss."""
     _redirect(taken[0], steps.inputs)
     _redirect(taken[1], steps.outputs.ravel())
-    return _walk_and_exchange(network, taken, _scale(threads, rates[0]), steps, rates, scratch)
-
-
-@inline
-def damping(copies: int, training: float) -> float:
-    """What to scale the changes to copies of one row by, when they are added up. `training` is touches times rate.
-
-    Small changes simply add. But well-trained copies each go most of the way to the same optimum, and their sum would
-    overshoot it, so the more training, the nearer this comes to taking their mean.
-    """
-    return max(1 / copies, 1 / (1 + _STIFFNESS * training))
-
-
-@kernel
-def _scale(threads: int, rate: float) -> float:
-    return damping(threads, (threads - 1) * _INTERVAL * rate)
+    return _walk_and_exchange(network, taken, _UNSEEN // min(threads, _MOST_THREADS), steps, rates, scratch)
 
 
 @kernel
@@ -90,21 +80,21 @@ def _redirect(copies: Copies, rows: np.ndarray) -> None:
 def _walk_and_exchange(
     network: Network,
     taken: tuple[Copies, ...],
-    scale: float,
+    interval: int,
     steps: Steps,
     rates: tuple[float, float],
     scratch: Scratch,
 ) -> float:
     loss = 0.0
-    for first in range(0, len(steps.outputs), _INTERVAL):
-        loss += walk(network, steps, first, min(first + _INTERVAL, len(steps.outputs)), rates, scratch)
-        _exchange(taken[0], steps.inputs[inputs_of(steps, first, first + 1)], scale)
-        _exchange(taken[1], steps.outputs[first], scale)
+    for first in range(0, len(steps.outputs), interval):
+        loss += walk(network, steps, first, min(first + interval, len(steps.outputs)), rates, scratch)
+        _exchange(taken[0], steps.inputs[inputs_of(steps, first, first + 1)])
+        _exchange(taken[1], steps.outputs[first])
     return loss
 
 
 @kernel
-def _exchange(copies: Copies, rows: np.ndarray, scale: float) -> None:
+def _exchange(copies: Copies, rows: np.ndarray) -> None:
     """Add the changes of those `rows` that are copies to the shared rows, and take over what the others have added."""
     table, stride, hot, first = copies
     for i in range(len(rows)):
@@ -115,5 +105,5 @@ def _exchange(copies: Copies, rows: np.ndarray, scale: float) -> None:
         if rows[i] >= first:
             for d in range(0, stride, LANES):
                 shared, copy, last = (rows[i] - first) * stride + d, rows[i] * stride + d, (rows[i] + hot) * stride + d
-                merged = simd.fma(load(table, copy) - load(table, last), scale, load(table, shared))
+                merged = load(table, shared) + (load(table, copy) - load(table, last))
                 simd.store(table, (shared, copy, last), merged)

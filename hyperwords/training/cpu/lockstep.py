@@ -9,20 +9,23 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from hyperwords.native import simd
 from hyperwords.native.atomics import fetch_add, give_way, peek
 from hyperwords.native.jit import inline, kernel
-from hyperwords.native.simd import LANES, load
+from hyperwords.native.simd import LANES, LINE, load
 from hyperwords.native.threads import ordered_map
-from hyperwords.training.cpu.copies import damping
 from hyperwords.training.cpu.walk import Network, Scratch, inputs_of, scratch_for, walk
 from hyperwords.training.steps import Steps
 
 TRACKS = 16
-_ROUND_OUTPUTS = 3072  # Output rows that a track reads in a round. More would be quicker, but staler.
+_ALL_TRACKS = (1 << TRACKS) - 1
+_ROUND_OUTPUTS = 512  # Output rows that a track reads in a round. With more, its copies go stale and leave the cache.
+_STIFFNESS = 0.1  # How fast a row nears its optimum, for each touch and unit of rate.
 
 _ANNOUNCE, _TRAIN, _MERGE, _PHASES = range(4)
+_TOUCHED, _SHARED = range(2)
 _CLAIMED, _FINISHED = 0, 16  # Counters, on cache lines of their own.
 
 
@@ -32,7 +35,7 @@ class Ledger(NamedTuple):
     tally: np.ndarray  # int64 for each row: a bit for each track that touches it, and above them the sum of touches
     homes: np.ndarray  # int32, tracks x rows: a track's touches of the row, and later the row that it works on
     touched: np.ndarray  # int32, tracks x capacity: each track's rows. Its copies lie past the table's own rows.
-    lengths: np.ndarray
+    lengths: np.ndarray  # For each track, on a cache line of its own: how many rows it touches, and shares
 
 
 def round_steps(outputs: int) -> int:
@@ -41,8 +44,8 @@ def round_steps(outputs: int) -> int:
 
 def ledger_for(rows: int, touches: int) -> Ledger:
     """For a table of which a track makes at most this many touches in a round. It needs `touched.size` spare rows."""
-    touched = np.zeros((TRACKS, min(rows, touches)), np.int32)
-    return Ledger(np.zeros(rows, np.int64), np.zeros((TRACKS, rows), np.int32), touched, np.zeros(TRACKS, np.int64))
+    touched, lengths = np.zeros((TRACKS, min(rows + 1, touches)), np.int32), np.zeros((TRACKS, LINE), np.int64)
+    return Ledger(np.zeros(rows, np.int64), np.zeros((TRACKS, rows), np.int32), touched, lengths)
 
 
 def walk_together(
@@ -128,67 +131,89 @@ def _take_tasks(
         fetch_add(counters, _FINISHED, 1)
 
 
+# The ledger's entries are scattered, and often in another core's cache. So each phase first sorts its rows without a
+# branch, which lets their misses overlap, and only then works on those that need it.
+
+
 @inline
 def _announce(ledger: Ledger, track: int, rows: np.ndarray) -> None:
-    touches, touched, length = ledger.homes[track], ledger.touched[track], 0
+    touches, touched, length = ledger.homes[track], ledger.touched[track], np.uint64(0)
     for i in range(len(rows)):
-        if not touches[rows[i]]:
-            touched[length] = rows[i]
-            length += 1
-        touches[rows[i]] += 1
+        row = touched[length] = np.uint32(rows[i])
+        simd.claim(ledger.tally, row)
+        length += np.uint64(touches[row] == 0)
+        touches[row] += 1
     for i in range(length):
-        fetch_add(ledger.tally, touched[i], (np.int64(touches[touched[i]]) << TRACKS) + (1 << track))
-    ledger.lengths[track] = length
+        row = np.uint32(touched[i])
+        fetch_add(ledger.tally, row, (np.int64(touches[row]) << TRACKS) + (1 << track))
+    ledger.lengths[track, _TOUCHED] = length
 
 
 @inline
 def _move_in(ledger: Ledger, track: int, rows: np.ndarray, table: np.ndarray, stride: int) -> None:
-    """Copy the rows that other tracks touch too, and point `rows` at the copies."""
-    homes, touched = ledger.homes[track], ledger.touched[track]
-    spare = len(ledger.tally) + track * len(touched)
-    for i in range(ledger.lengths[track]):
-        row = homes[touched[i]] = touched[i]
-        if ledger.tally[row] % (1 << TRACKS) != 1 << track:
-            for d in range(0, stride, LANES):
-                simd.store(table, spare * stride + d, load(table, row * stride + d))
-            homes[row] = spare
-            spare += 1
+    """Copy the rows that other tracks touch too, and point `rows` at the copies. They come first in `touched` now."""
+    homes, touched, shared = ledger.homes[track], ledger.touched[track], np.uint64(0)
+    for i in range(np.uint64(ledger.lengths[track, _TOUCHED])):
+        row = np.uint32(touched[i])
+        homes[row], touched[i], touched[shared] = row, touched[shared], row
+        shared += np.uint64(ledger.tally[row] & _ALL_TRACKS != 1 << track)
+    count, spare = np.int64(shared), len(ledger.tally) + track * len(touched)
+    for i in range(count):
+        row, coming = touched[i], touched[min(i + 2, count - 1)]
+        homes[row] = spare + i
+        for d in range(0, stride, LANES):
+            simd.prefetch(table, coming * stride + d)
+            simd.store(table, (spare + i) * stride + d, load(table, row * stride + d))
+    ledger.lengths[track, _SHARED] = count
     for i in range(len(rows)):
-        rows[i] = homes[rows[i]]
+        rows[i] = homes[np.uint32(rows[i])]
 
 
 @inline
 def _merge(ledger: Ledger, track: int, table: np.ndarray, stride: int, dose: float) -> None:
     """Merge and clear the rows that this track is the clerk of. Those that another has cleared look untouched."""
-    for i in range(ledger.lengths[track]):
-        row = ledger.touched[track, i]
-        tally = ledger.tally[row]
-        tracks, touches = tally % (1 << TRACKS), tally >> TRACKS
-        if not tracks or _clerk(row, tracks) != track:
-            continue
-        ledger.tally[row] = 0
-        if tracks == 1 << track:
-            ledger.homes[track, row] = 0
-            continue
-        sharers = 0
-        for other in range(TRACKS):
-            sharers += tracks >> other & 1
-        scale = damping(sharers, touches * dose)
+    touched, shared, own = ledger.touched[track], ledger.lengths[track, _SHARED], 0
+    for i in range(shared, ledger.lengths[track, _TOUCHED]):
+        row = np.uint32(touched[i])
+        ledger.tally[row] = ledger.homes[track, row] = 0
+    for i in range(shared):
+        row = touched[own] = np.uint32(touched[i])
+        own += _clerk(row, ledger.tally[row] & _ALL_TRACKS) == track
+    for i in range(own):
+        row = touched[i]
+        tracks, touches = ledger.tally[row] & _ALL_TRACKS, ledger.tally[row] >> TRACKS
+        ledger.tally[row], sharers = 0, _count_bits(tracks)
+        scale = _damping(sharers, touches * dose)
         kept = 1 - scale * sharers
-        for other in range(TRACKS):
-            if tracks >> other & 1:
-                copy = ledger.homes[other, row] * stride
-                ledger.homes[other, row] = 0
-                for d in range(0, stride, LANES):
-                    at = row * stride + d
-                    simd.store(table, at, simd.fma(load(table, copy + d), scale, load(table, at) * kept))
-                kept = 1.0
+        while tracks:
+            other = trailing_zeros(tracks)
+            copy, ledger.homes[other, row] = ledger.homes[other, row] * stride, 0
+            for d in range(0, stride, LANES):
+                at = row * stride + d
+                simd.store(table, at, simd.fma(load(table, copy + d), scale, load(table, at) * kept))
+            tracks, kept = tracks & (tracks - 1), 1.0
+
+
+@inline
+def _damping(copies: int, training: float) -> float:
+    """What to scale the changes to copies of one row by, when they are added up. `training` is touches times rate.
+
+    Small changes simply add. But well-trained copies each go most of the way to the same optimum, and their sum would
+    overshoot it, so the more training, the nearer this comes to taking their mean.
+    """
+    return max(1 / copies, 1 / (1 + _STIFFNESS * training))
 
 
 @inline
 def _clerk(row: int, tracks: int) -> int:
-    """One of the tracks that touch a row, chosen so that the frequent rows are spread over all of them."""
-    track = row % TRACKS
-    while not tracks >> track & 1:
-        track = (track + 1) % TRACKS
-    return track
+    """One of the tracks that touch a row, chosen so that the frequent rows are spread over all of them, or -1."""
+    first = row % TRACKS
+    return (first + trailing_zeros((tracks | tracks << TRACKS) >> first)) % TRACKS if tracks else -1
+
+
+@inline
+def _count_bits(bits: int) -> int:
+    count = 0
+    while bits:  # LLVM knows this loop for one instruction.
+        bits, count = bits & (bits - 1), count + 1
+    return count

@@ -72,7 +72,7 @@ class CpuSamplingTrainer(SamplingTrainer):
 
         yield from ordered_map(train_piece, pieces, threads)
         for taken in all_copies:
-            copies.hand_in(taken, threads, pieces[-1].rates[1])
+            copies.hand_in(taken)
 
     def _train_in_lockstep(self, pieces: Sequence[Piece]) -> Iterator[Tally]:
         threads = self.runtime.threads
