@@ -1,0 +1,92 @@
+"""Each model's step, against its twin and against finite differences of its loss."""
+
+from itertools import islice
+
+import numpy as np
+import pytest
+
+from hyperwords.settings import WINDOW_METHODS, Runtime, Settings
+from hyperwords.training.cpu.sampling import CpuSamplingTrainer
+from hyperwords.training.cpu.walk import scratch_for, walk
+from tests.reference import training as twin
+from tests.reference.training_runs import model_of, scatter, small_settings, terms_of_steps, vectors_of
+
+REPEATS = [list("abacdbefgahijcka"), list("ba"), list("c")]
+DISTINCT = [list("abcdefg"), list("hij")]
+
+
+def steps_taken(method, lines, settings, rate, length=1):
+    """Yield each step's terms, the vectors before it, how they changed, and the loss that the kernel gave."""
+    model = model_of(method, lines, settings)
+    trainer = CpuSamplingTrainer(model, settings, Runtime(cpu=1))
+    scatter(trainer.tables)
+    trainer.tables[0].values[:] *= length
+    steps = trainer.planner.plan(model.examples(range(model.size), 0), np.uint64(7))
+    scratch = scratch_for(trainer.network)
+    assert len(steps.outputs)
+    after = vectors_of(trainer.tables)
+    for step, terms in enumerate(terms_of_steps(model, trainer.planner, steps, lines)[:24]):
+        loss = walk(trainer.network, steps, step, step + 1, (rate, rate), scratch)
+        before, after = after, vectors_of(trainer.tables)
+        yield terms, before, {key: after[key] - before[key] for key in after if (after[key] != before[key]).any()}, loss
+    assert not any(array[:, settings.dim :].any() for array in trainer.state)
+
+
+def largest(changes):
+    return max((np.abs(change).max() for change in changes.values()), default=0)
+
+
+def assert_same_changes(actual, expected, tolerance):
+    assert actual.keys() <= expected.keys()
+    # Where a negative is the target itself, their terms cancel, and leave little but float32's rounding.
+    errors = {key: actual.get(key, 0) - change for key, change in expected.items()}
+    assert largest(errors) < max(tolerance * largest(expected), 2e-8)
+
+
+@pytest.mark.parametrize("method", WINDOW_METHODS)
+@pytest.mark.parametrize(("dim", "neg", "win"), [(1, 1, 10), (1, 15, 1), (17, 15, 10), (500, 1, 1), (500, 15, 10)])
+def test_a_step_follows_the_gradient_at_awkward_sizes(method, dim, neg, win):
+    # Blocks of outputs, and the repeats of a word, go one after another: they agree to first order in the rate.
+    rate = 3e-4
+    for terms, before, moved, loss in steps_taken(method, REPEATS, Settings(thr=1, dim=dim, neg=neg, win=win), rate):
+        assert loss == pytest.approx(twin.loss(before, terms), rel=5e-3)
+        assert_same_changes(moved, twin.changes(before, terms, rate), 0.02)
+
+
+@pytest.mark.parametrize(
+    ("method", "flags"),
+    [
+        *((method, {}) for method in WINDOW_METHODS),
+        *((method, {"dyn": True, "sub": 0.05, "negatives": "independent"}) for method in WINDOW_METHODS),
+        *((method, {"side": side}) for method in ("ssg", "sssg", "cwin") for side in ("left", "right")),
+        *((method, {"weight": "harmonic", "sub": 0.01, "sub_weight": True}) for method in ("sgns", "dsg", "ssg")),
+        ("sgns", {"pos": True}),
+    ],
+)
+def test_a_step_of_distinct_words_is_exact_at_any_rate(method, flags):
+    for terms, before, moved, loss in steps_taken(method, DISTINCT, small_settings(method, win=3, **flags), 0.3):
+        assert loss == pytest.approx(twin.loss(before, terms), rel=1e-4)
+        assert_same_changes(moved, twin.changes(before, terms, 0.3), 1e-4)
+
+
+def test_scores_far_from_zero_keep_their_loss_and_gradient():
+    for terms, before, moved, loss in steps_taken("sgns", DISTINCT, small_settings("sgns"), 1e-4, length=200):
+        assert loss == pytest.approx(twin.loss(before, terms), rel=1e-4)
+        assert_same_changes(moved, twin.changes(before, terms, 1e-4), 1e-2)
+
+
+@pytest.mark.parametrize("method", WINDOW_METHODS)
+@pytest.mark.parametrize(("dim", "neg", "win"), [(1, 1, 1), (17, 15, 10), (500, 1, 10)])
+def test_a_step_agrees_with_finite_differences(method, dim, neg, win):
+    rate, random = 3e-4, np.random.default_rng(0)
+    steps = steps_taken(method, REPEATS, Settings(thr=1, dim=dim, neg=neg, win=win), rate)
+    terms, before, moved, _ = max(islice(steps, 4), key=lambda step: largest(step[2]))
+    for table in {table for table, _ in before}:
+        along = {key: random.normal(size=dim) * (key[0] == table) for key in before}
+        ahead, behind = ({key: before[key] + h * along[key] for key in before} for h in (1e-6, -1e-6))
+        # Each of CBOW's inputs takes the whole gradient of their mean.
+        times = [len(term.products) if (method, table) == ("cbow", "words") else 1 for term in terms]
+        slope = np.dot(times, [twin.loss(behind, [term]) - twin.loss(ahead, [term]) for term in terms]) / 2e-6
+        parts = np.array([moved[key] * along[key] for key in moved]) / rate
+        assert parts.any()
+        assert parts.sum() == pytest.approx(slope, abs=0.03 * np.linalg.norm(parts))
