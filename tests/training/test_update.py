@@ -13,6 +13,7 @@ from tests.reference.training_runs import model_of, scatter, small_settings, ter
 
 REPEATS = [list("abacdbefgahijcka"), list("ba"), list("c")]
 DISTINCT = [list("abcdefg"), list("hij")]
+ROUNDING = 2e-7  # Of float32, in a vector of length 1.
 
 
 def steps_taken(method, lines, settings, rate, length=1):
@@ -40,7 +41,7 @@ def assert_same_changes(actual, expected, tolerance):
     assert actual.keys() <= expected.keys()
     # Where a negative is the target itself, their terms cancel, and leave little but float32's rounding.
     errors = {key: actual.get(key, 0) - change for key, change in expected.items()}
-    assert largest(errors) < max(tolerance * largest(expected), 2e-8)
+    assert largest(errors) < max(tolerance * largest(expected), ROUNDING / 10)
 
 
 @pytest.mark.parametrize("method", WINDOW_METHODS)
@@ -89,4 +90,4 @@ def test_a_step_agrees_with_finite_differences(method, dim, neg, win):
         slope = np.dot(times, [twin.loss(behind, [term]) - twin.loss(ahead, [term]) for term in terms]) / 2e-6
         parts = np.array([moved[key] * along[key] for key in moved]) / rate
         assert parts.any()
-        assert parts.sum() == pytest.approx(slope, abs=0.03 * np.linalg.norm(parts))
+        assert parts.sum() == pytest.approx(slope, abs=0.03 * np.linalg.norm(parts) + ROUNDING / rate)
