@@ -116,7 +116,7 @@ def _still_tied(places: np.ndarray, differs_from_next: np.ndarray) -> tuple[np.n
 
 
 @inline
-def _is_space(byte: np.uint8) -> bool:
+def is_space(byte: np.uint8) -> bool:
     return bool((byte == 32) | (np.uint8(byte - 9) < 5))
 
 
@@ -125,7 +125,7 @@ def _find_edges(data: np.ndarray, edges: np.ndarray) -> int:
     """Where tokens start and stop, by turns."""
     count, was_space = np.uint64(0), True
     for at in range(len(data)):
-        space = _is_space(data[at])
+        space = is_space(data[at])
         edges[count] = at  # Written whether or not it stays: no branch on a word's length can be predicted.
         count += np.uint64(space != was_space)
         was_space = space

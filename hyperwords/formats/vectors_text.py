@@ -11,10 +11,11 @@ import numpy as np
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike
 from hyperwords.formats.floats import MAX_FLOAT_BYTES, parse_float, write_float
+from hyperwords.formats.tokens import is_space
 from hyperwords.native.jit import inline, kernel
 from hyperwords.native.threads import ordered_map
 
-_TAB, _NEWLINE, _RETURN, _SPACE = b"\t\n\r "
+_NEWLINE, _RETURN = b"\n\r"
 _LINE = re.compile(rb"[^\r\n]*")
 
 
@@ -80,7 +81,7 @@ def _read_rows(data: np.ndarray, values: np.ndarray, spans: np.ndarray) -> tuple
     """Fill in each row and its word's span. Return the rows and the newlines passed, and where a bad row starts."""
     rows = newlines = at = 0
     while at < len(data):
-        if _is_space(data[at]):
+        if is_space(data[at]):
             newlines += data[at] == _NEWLINE
             at += 1
             continue
@@ -103,29 +104,24 @@ def _read_fields(data: np.ndarray, at: int, row: np.ndarray) -> tuple[int, int, 
     """Read the rest of a line into the row, as far as it fits. Return its fields, its finite numbers, and its end."""
     fields = numbers = 0
     at = _skip_blanks(data, at)
-    while not _is_space(data[at]):
+    while not is_space(data[at]):
         value, at = parse_float(data, at)
-        numbers += math.isfinite(value) & _is_space(data[at])
+        numbers += math.isfinite(value) & is_space(data[at])
         row[min(fields, len(row) - 1)] = value
         fields, at = fields + 1, _skip_blanks(data, _field_end(data, at))
     return fields, numbers, at
 
 
 @inline
-def _is_space(byte: int) -> bool:
-    return (byte == _SPACE) | ((byte >= _TAB) & (byte <= _RETURN))
-
-
-@inline
 def _field_end(data: np.ndarray, at: int) -> int:
-    while not _is_space(data[at]):
+    while not is_space(data[at]):
         at += 1
     return at
 
 
 @inline
 def _skip_blanks(data: np.ndarray, at: int) -> int:
-    while _is_space(data[at]) and data[at] != _NEWLINE and data[at] != _RETURN:
+    while is_space(data[at]) and data[at] != _NEWLINE and data[at] != _RETURN:
         at += 1
     return at
 
