@@ -6,11 +6,10 @@ from pathlib import Path
 
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import SIDECAR, PathLike, reading
-from hyperwords.formats.text import WHITE_SPACE, Block, read_blocks
+from hyperwords.formats.text import WHITE_SPACE, Block, plain_size, read_blocks
 from hyperwords.progress import progress
 from hyperwords.settings import Runtime
 
-_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _LARGEST_SIDECAR = 2**20
 _MEMORY_PER_BYTE = 16  # A block, its tokens' places and their ids, with two blocks in flight for each thread.
 
@@ -25,8 +24,7 @@ def corpus_files(corpus: PathLike) -> list[PathLike]:
 
 def corpus_blocks(files: Sequence[PathLike], encoding: str, runtime: Runtime, label: str) -> Iterator[Block]:
     """Yield text that is cut at white space and not yet checked. An empty block marks the end of each file."""
-    sized = all(Path(path).is_file() and Path(path).suffix not in _COMPRESSED for path in files)
-    with progress(label, sum(Path(path).stat().st_size for path in files) if sized else None, "bytes") as advance:
+    with progress(label, plain_size(*files), "bytes") as advance:
         for path in files:
             for block in read_blocks(path, encoding, WHITE_SPACE, _block_size(runtime), check=False):
                 yield block

@@ -43,12 +43,16 @@ def parse_lines(block: Block, layout: Layout) -> Lines:
         text = block.data[tokens.starts[number] : tokens.stops[number]].decode()
         problem = f"the {layout.number} must be a number from 0 up, such as 3 or 0.5, not {text[:40]!r}; {remedy}"
         raise block.error(tokens.starts[start], problem)
+    unended = len(tokens.starts) > 0 and not breaks[-1]
+    # A cut inside the last token leaves a line that looks right, so the missing line break is the only sign of it.
+    if unended and (start == stop or (stop == len(tokens.starts) and stop - start < 3)):
+        problem = "the last line has no line break, so the file may be cut short"
+        raise block.error(
+            len(block.data), f"{problem}; if it is whole, add one (`echo >> FILE`), or else copy it again"
+        )
     if start < stop:
         found = f"{stop - start:,} field{'s' * (stop - start > 1)}"
         raise block.error(tokens.starts[start], f"expected {layout.fields}, not {found}; {remedy}")
-    if len(tokens.starts) and not breaks[-1]:
-        problem = "the last line has no end, so the file may be cut short; copy it again, or add a line break"
-        raise block.error(len(block.data), problem)
     return Lines(tokens.take(firsts[:count]), tokens.take(firsts[:count] + 1), digits[:count], exponents[:count])
 
 

@@ -1,14 +1,13 @@
 """Small tables of words and numbers, as an author typed them or a spreadsheet saved them."""
 
 import csv
-import re
 from bisect import bisect_left
 from collections.abc import Callable
 from typing import NamedTuple
 
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike
-from hyperwords.formats.text import read_text
+from hyperwords.formats.text import read_lines
 
 MAX_ROW_CHARACTERS = 100_000
 HEADING = ":"
@@ -25,6 +24,7 @@ class Row(NamedTuple):
 class Table(NamedTuple):
     rows: list[Row]
     columns: list[int]  # The file's own number, from 1, for each column that was kept.
+    separator: str
 
 
 def read_table(path: PathLike, encoding: str, fits: Callable[[list[str]], bool]) -> Table:
@@ -32,9 +32,8 @@ def read_table(path: PathLike, encoding: str, fits: Callable[[list[str]], bool])
 
     The separator is the one under which the most rows have filled fields that `fits` accepts.
     """
-    text = read_text(path, encoding)
     lines = {}
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+    for number, line in enumerate(read_lines(path, encoding), 1):
         if len(line) > MAX_ROW_CHARACTERS:
             raise InputError(path, f"a row of over {MAX_ROW_CHARACTERS:,} characters; check the file's name", number)
         if line.strip(_BLANKS + ',;"') and not line.lstrip(_BLANKS).startswith(("#", '"# ')):
@@ -43,12 +42,13 @@ def read_table(path: PathLike, encoding: str, fits: Callable[[list[str]], bool])
     def fitting(table: list[list[str]]) -> int:
         return sum(fits([*filter(None, fields)]) for fields in table if not fields[0].startswith(HEADING))
 
-    separators = [separator for separator in _SEPARATORS if separator in text or separator == " "]
-    table = max(([_split(line, separator) for line in lines.values()] for separator in separators), key=fitting)
+    separators = [each for each in _SEPARATORS if each == " " or any(each in line for line in lines.values())]
+    tables = {separator: [_split(line, separator) for line in lines.values()] for separator in separators}
+    separator, table = max(tables.items(), key=lambda item: fitting(item[1]))
     filled = sorted({at for fields in table for at, field in enumerate(fields) if field})
     if filled and filled[-1] >= len(filled):
         table = [[fields[at] for at in filled[: bisect_left(filled, len(fields))]] or [""] for fields in table]
-    return Table(list(map(Row, lines, table)), [at + 1 for at in filled])
+    return Table(list(map(Row, lines, table)), [at + 1 for at in filled], separator)
 
 
 def _split(line: str, separator: str) -> list[str]:

@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -19,6 +20,7 @@ WHITE_SPACE = b" \t\n\r\v\f"
 LINE_ENDS = b"\r\n"
 BLOCK_BYTES = 2**22
 MAX_LINE_BYTES = 2**26
+OR_NAME_ENCODING = ", or name its --encoding"
 
 
 class Block(NamedTuple):
@@ -70,19 +72,18 @@ def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
 def read_blocks(
     path: PathLike, encoding: str = "utf-8", cut_after: bytes = b"\n", size: int | None = None, check: bool = True
 ) -> Iterator[Block]:
-    """Yield a file as UTF-8 with no byte-order mark, about `size` bytes at a time.
+    """Yield a file as UTF-8 with no byte-order marks, about `size` bytes at a time.
 
     Each block but the last ends in one of the bytes `cut_after`, and none ends inside a CRLF.
     Without `check`, the caller's threads do the checking: `tokens.check_text` does it without the GIL.
     """
-    line, rest, mark = 1, b"", codecs.BOM_UTF8
+    line, rest = 1, b""
     try:
         for piece in _as_utf8(path, encoding, size or BLOCK_BYTES):
             end = len(piece) - piece.endswith(b"\r")
             cut = max(piece.rfind(byte, 0, end) for byte in cut_after) + 1
             if cut or not piece:
-                block = Block((rest + memoryview(piece)[:cut]).removeprefix(mark), path, line)
-                rest, mark = piece[cut:], b""
+                block, rest = Block(_without_marks(rest + memoryview(piece)[:cut]), path, line), piece[cut:]
                 if check or encoding != "utf-8":
                     block.check(encoding)
                 if block.data:
@@ -98,15 +99,24 @@ def read_blocks(
         raise InputError(path, _not_text(encoding), line + count_line_ends(rest)) from None
 
 
-def plain_size(path: PathLike) -> int | None:
-    """The size of a file, for a progress bar. None for a pipe or a compressed file, where it does not tell."""
-    plain = Path(path).is_file() and Path(path).suffix not in (".gz", ".bz2", ".xz", ".zst")
-    return Path(path).stat().st_size if plain else None
+def plain_size(*paths: PathLike) -> int | None:
+    """The size of some files, for a progress bar. None if one is a pipe or is compressed, where it does not tell."""
+    plain = all(path.is_file() and path.suffix not in (".gz", ".bz2", ".xz", ".zst") for path in map(Path, paths))
+    return sum(Path(path).stat().st_size for path in paths) if plain else None
 
 
 def read_text(path: PathLike, encoding: str = "utf-8") -> str:
     """The whole of a small file. Line ends stay as they are."""
     return "".join(block.data.decode() for block in read_blocks(path, encoding, WHITE_SPACE))
+
+
+def read_lines(path: PathLike, encoding: str = "utf-8") -> list[str]:
+    return re.split(r"\r\n|\r|\n", read_text(path, encoding))  # Not splitlines(), which also cuts at U+2028.
+
+
+def _without_marks(data: bytes) -> bytes:
+    """Files that were joined with `cat` have byte-order marks within. A search for one byte is the quick way out."""
+    return data.replace(codecs.BOM_UTF8, b"") if codecs.BOM_UTF8[0] in data else data
 
 
 def _as_utf8(path: PathLike, encoding: str, size: int) -> Iterator[bytes]:
@@ -130,7 +140,7 @@ def _as_utf8(path: PathLike, encoding: str, size: int) -> Iterator[bytes]:
 
 
 def _not_text(encoding: str) -> str:
-    return f"plain {encoding.upper()} text is expected; unpack or convert the file, or name its --encoding"
+    return f"plain {encoding.upper()} text is expected; unpack or convert the file{OR_NAME_ENCODING}"
 
 
 class _Unpacked(io.RawIOBase):

@@ -1,22 +1,24 @@
 """Vocabularies: `token` lines that name the rows of a matrix, and `token count` lines."""
 
-import math
+import codecs
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike, beside
-from hyperwords.formats.text import read_text
+from hyperwords.formats.text import OR_NAME_ENCODING, Block, read_lines
+from hyperwords.progress import log
 
 WORDS = ".words.vocab"
 CONTEXTS = ".contexts.vocab"
 FREQUENCIES = ".words.freq"
 
-_ASCII_SPACE = " \t\r\v\f"
 _FIELD = re.compile(r"\S+", re.ASCII)
+_SPREADSHEET_ROW = re.compile(r'"\w.*"|.*[^\W\d][,;]')
 
 
 def write_tokens(path: Path, tokens: Iterable[str]) -> None:
@@ -25,15 +27,25 @@ def write_tokens(path: Path, tokens: Iterable[str]) -> None:
 
 def read_tokens(path: PathLike, rows: int | None = None) -> list[str]:
     """The names of a matrix's rows, in order. Given `rows`, insist on that many."""
-    tokens = [token for line in _lines(path) if (token := line.strip(_ASCII_SPACE))]
+    # Not read as text is: a word from a file of vectors may be a byte-order mark, or start as a compressed file does.
+    data = Path(path).read_bytes().removeprefix(codecs.BOM_UTF8)
+    with _always_utf8():
+        Block(data, path, 1).check()
+    tokens = [token.decode() for token in map(bytes.strip, data.splitlines()) if token]
     if rows is not None and len(tokens) != rows:
         raise InputError(path, f"{len(tokens):,} tokens for {rows:,} rows; use the vocabulary written with the matrix")
     return tokens
 
 
-def read_word_list(path: PathLike, encoding: str = "utf-8") -> set[str]:
+def read_word_list(path: PathLike) -> set[str]:
     """The first token of each line, so that a plain list and a `token count` vocabulary both serve."""
-    return {match[0] for line in _lines(path, encoding) if (match := _FIELD.search(line))}
+    rows = dict(_rows(path))
+    cells = [number for number, fields in rows.items() if _SPREADSHEET_ROW.match(fields[0])]
+    if 2 * len(cells) > len(rows):
+        raise InputError(path, "this list has commas, semicolons or quotes; put one bare word on each line", cells[0])
+    if longer := [number for number, fields in rows.items() if len(fields) > 1 and not fields[1][0].isdigit()]:
+        log.warning("%s, line %d: only the first word of a line counts; put each on a line of its own", path, longer[0])
+    return {fields[0] for fields in rows.values()}
 
 
 def write_token_counts(path: Path, tokens: Iterable[str], counts: np.ndarray) -> None:
@@ -43,16 +55,15 @@ def write_token_counts(path: Path, tokens: Iterable[str], counts: np.ndarray) ->
 def read_token_counts(path: PathLike) -> dict[str, int | float]:
     """Each token's count, in the file's order. Repeats add up."""
     counts: dict[str, int | float] = {}
-    for number, line in enumerate(_lines(path), 1):
-        if fields := _FIELD.findall(line):
-            try:
-                token, text = fields
-                count = int(text) if text.isdigit() else float(text)
-                if not 0 <= count < math.inf:
-                    raise ValueError
-            except ValueError:
-                raise InputError(path, "expected `token count`; counts2vocab writes such a file", number) from None
-            counts[token] = counts.get(token, 0) + count
+    for number, fields in _rows(path):
+        try:
+            token, text = fields
+            count = int(text) if text.isdigit() else float(text)
+            if not 0 <= count < 2**63:
+                raise ValueError
+        except ValueError:
+            raise InputError(path, "expected `token count`; counts2vocab writes such a file", number) from None
+        counts[token] = counts.get(token, 0) + count
     return counts
 
 
@@ -76,5 +87,17 @@ def most_frequent_first(tokens: Sequence[str], counts: np.ndarray) -> np.ndarray
     return alphabetical[np.argsort(-counts[alphabetical], kind="stable")]
 
 
-def _lines(path: PathLike, encoding: str = "utf-8") -> list[str]:
-    return re.split(r"\r\n|\r|\n", read_text(path, encoding))  # Not splitlines(), which also cuts at U+2028.
+def _rows(path: PathLike) -> Iterator[tuple[int, list[str]]]:
+    """The number and the fields of each line that has any."""
+    with _always_utf8():
+        lines = read_lines(path)
+    return ((number, fields) for number, fields in enumerate(map(_FIELD.findall, lines), 1) if fields)
+
+
+@contextmanager
+def _always_utf8() -> Iterator[None]:
+    """--encoding describes a corpus, not the lists beside it, so it is no remedy here."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.path, error.problem.removesuffix(OR_NAME_ENCODING), error.line) from None

@@ -23,12 +23,14 @@ class ScoredPairs(NamedTuple):
 
 def read_scored_pairs(path: PathLike, encoding: str = "utf-8", column: int | None = None) -> ScoredPairs:
     """A word similarity set. The scores are in `column`, counted from 1, or else in the first column of numbers."""
-    rows, columns = read_table(path, encoding, _has_pair_and_more)
+    rows, columns, separator = read_table(path, encoding, _has_pair_and_more)
     first = _first_numeric_column(rows)
     if first is None:
         problem = "no column of scores after the words" if rows else "there are no pairs"
         raise InputError(path, f"{problem}; expected `word word score` rows", rows[0].line if rows else None)
-    rows = _below_header(path, rows, first)
+    header, rows = _split_off_header(path, rows, first)
+    if separator == "," and column is None:
+        _refuse_split_decimals(path, rows, first, len(header), columns[first])
     leading = [row.fields[0] for row in rows]
     if all(map(_NUMBER.fullmatch, leading)) and (first > 2 or not all(map(str.isdigit, leading))):  # Not numerals.
         raise InputError(path, "the first column holds numbers; put the two words first", rows[0].line)
@@ -46,7 +48,7 @@ def read_word_pairs(path: PathLike, encoding: str = "utf-8") -> list[tuple[str, 
         raise InputError(path, "there are no pairs; expected `word word` rows")
     first = _first_numeric_column(rows)
     if first is not None and 2 * sum(len(row.fields) > first for row in rows) >= len(rows):
-        rows = _below_header(path, rows, first)
+        _, rows = _split_off_header(path, rows, first)
     return [_pair(path, row) for row in rows]
 
 
@@ -70,17 +72,28 @@ def _first_numeric_column(rows: list[Row]) -> int | None:
     return int(np.argmax(2 * counts >= counts.max())) if len(counts) else None
 
 
-def _below_header(path: PathLike, rows: list[Row], column: int) -> list[Row]:
+def _split_off_header(path: PathLike, rows: list[Row], column: int) -> tuple[list[str], list[Row]]:
     start = next(at for at, row in enumerate(rows) if _NUMBER.fullmatch(_cell(row, column)))
     while start and len(rows[start - 1].fields) > 1 and _SPOILT_NUMBER.fullmatch(_cell(rows[start - 1], column)):
         if not _cell(rows[start - 1], column) and rows[start - 1].line + 1 < rows[start].line:
             break  # A short title, set apart from the table.
         start -= 1
     if not start:
-        return rows
+        return [], rows
     header = rows[start - 1]
     log.info("%s: taking line %d for the header", path, header.line)
-    return [row for row in rows[start:] if row.fields != header.fields]  # Joined files repeat it.
+    return header.fields, [row for row in rows[start:] if row.fields != header.fields]  # Joined files repeat it.
+
+
+def _refuse_split_decimals(path: PathLike, rows: list[Row], place: int, named_columns: int, column: int) -> None:
+    """Between commas, 6,77 is one score or two, unless a header names every column or some score has decimals."""
+    if all(_cell(row, place).lstrip("-−").isdigit() for row in rows):
+        for row in rows:
+            if _cell(row, place + 1).isdigit() and len(row.fields) > named_columns:
+                whole, fraction = row.fields[place : place + 2]
+                problem = f"{whole},{fraction} may be one score with a decimal comma, or two columns"
+                remedy = f"for one, write {whole}.{fraction} or save with semicolons; for two, give --column {column}"
+                raise InputError(path, f"{problem}; {remedy}", row.line)
 
 
 def _pair(path: PathLike, row: Row) -> tuple[str, str]:

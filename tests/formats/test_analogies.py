@@ -42,6 +42,45 @@ def test_every_way_of_saving_reads_the_same(tmp_path, text):
     assert questions(tmp_path / "set") == QUESTIONS
 
 
+CROSSED = "boy,girl,king,queen\nking,queen,boy,girl\n"
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Word A,Word B,Word C,Expected answer",
+        "a,a_star,b,b_star",
+        "source1,target1,source2,target2",
+        "Wort 1,Wort 2,Wort 3,Lösung",
+        "male,female,male,female",
+        "My questions\nA,B,C,D",
+        "Eins,Zwei,Drei,Vier\n: family",
+    ],
+)
+def test_a_header_is_no_question(tmp_path, caplog, header):
+    (tmp_path / "set").write_text(f"{header}\n{CROSSED}", encoding="utf-8")
+    assert [question[1] for question in questions(tmp_path / "set")] == ["boy", "king"]
+    assert "WARNING" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "count", "warned"),
+    [
+        ("Eins Zwei Drei Vier\n" + CROSSED.replace(",", " "), 3, True),
+        ("singular,plural\ncat,cats\ndog,dogs\n", 6, True),
+        ("word,answer\ncat,cats\ndog,dogs\n", 2, False),
+        ("My plurals\t\n\t\ncat\tcats\ndog\tdogs\n", 2, False),
+        ("question answer source target\nsource target question answer\n", 2, False),
+        ("cat cats\nquestion questions\ndog dogs\n", 6, False),
+        (CROSSED + ": more\n" + CROSSED, 4, False),
+    ],
+)
+def test_a_first_row_that_may_be_a_header_is_kept_with_a_warning(tmp_path, caplog, text, count, warned):
+    (tmp_path / "set").write_text(text)
+    assert len(questions(tmp_path / "set")) == count
+    assert ("line 1 is scored like the rest" in caplog.text) == warned
+
+
 def test_bats_asks_each_pair_with_every_other(tmp_path):
     (tmp_path / "L01.txt").write_text(BATS)
     assert questions(tmp_path / "L01.txt") == [
@@ -68,7 +107,7 @@ def test_a_folder_has_a_section_for_each_file(tmp_path):
         (GOOGLE + "cut short", "line 6: expected four words"),
         ("tiger cat 7.35\n", "line 1: expected four words"),
         (BATS + "\nelm\t/\n", "line 3: expected a word and its answers"),
-        ("a\tb\n" * 3000, "more than 5,000,000 questions"),
+        ("cat\tcats\n" * 3000, "more than 5,000,000 questions"),
     ],
     ids=lambda value: value[:20],
 )

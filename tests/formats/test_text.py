@@ -34,7 +34,7 @@ def test_blocks_join_to_the_text_and_know_their_lines(tmp_path, content, size, e
         assert not before or before[-1] in WHITE_SPACE
         assert block.line == len((before + b"x").splitlines())
         before += block.data
-    assert before.decode() == content
+    assert before.decode() == content.replace("\ufeff", "")
 
 
 @pytest.mark.parametrize("suffix", ["txt", *COMPRESSIONS])

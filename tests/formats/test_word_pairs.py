@@ -35,7 +35,7 @@ SAME = {
     "quoted between spaces": '"tiger" "cat" 7.35\n"café" "книга" 10\n"李白" "1999" -0.5\n',
     "empty columns": "".join(f",{line.replace(',', ',,')},\n" for line in COMMAS.splitlines()),
     "exponents": CLEAN.replace("10", "1.0E+01").replace("-", "−"),
-    "joined files": "a,b,score\n" + COMMAS.replace("\n", "\na,b,score\n", 1),
+    "joined files": "\ufeffa,b,score\n" + COMMAS.replace("\n", "\n\ufeffa,b,score\n", 1),
 }
 
 
@@ -73,6 +73,16 @@ def test_column_counts_as_the_file_does(saved):
     assert read_scored_pairs(path, column=6).gold.tolist() == [8, 6]
     with pytest.raises(InputError, match="column 9 holds no scores; the first that does is --column 4"):
         read_scored_pairs(path, column=9)
+
+
+@pytest.mark.parametrize("header", ["", "w1,w2,score\n"])
+def test_a_decimal_comma_between_commas_is_ambiguous_until_a_header_or_the_flag_settles_it(saved, header):
+    rows = "a,b,10\nc,d,6,77\n"
+    with pytest.raises(InputError, match=f"line {2 + bool(header)}: 6,77 may be one score.*--column 3"):
+        read_scored_pairs(saved(header + rows))
+    assert read_scored_pairs(saved(header + rows), column=3).gold.tolist() == [10, 6]
+    assert read_scored_pairs(saved("w1,w2,score,raters\n" + rows)).gold.tolist() == [10, 6]
+    assert read_scored_pairs(saved(rows.replace("10", "9.5"))).gold.tolist() == [9.5, 6]
 
 
 def test_pairs_need_no_scores(saved):
