@@ -4,7 +4,7 @@ Usage:
     hyperwords corpus2sgns [options] <corpus> <dir>
 
 Cleans the text, and writes counts, sgns.* and vectors.txt, which has no header, in <dir>.
-corpus2vectors has better defaults, and writes less.
+corpus2vectors has better defaults, and writes less. --eig is only for old scripts, and does nothing.
 
 Example:
     hyperwords corpus2sgns --thr 10 --win 5 --dyn --sub 1e-5 --del --neg 5 my.txt out
@@ -14,12 +14,13 @@ from hyperwords.cli import Call, launch
 from hyperwords.cli.pipelines import flags_of, method_settings
 
 METHOD = "sgns"
-SETTINGS = flags_of(METHOD)
+SETTINGS = (*flags_of(METHOD), "eig")
 
 
 def main(call: Call) -> None:
     from hyperwords.stages.original import corpus2sgns
 
+    call.ignore("eig", "to a trainer's vectors")
     corpus2sgns(call["<corpus>"], call["<dir>"], method_settings(call, METHOD), call.runtime)
 
 

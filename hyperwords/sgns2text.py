@@ -3,7 +3,8 @@
 Usage:
     hyperwords sgns2text [options] <path> <out>
 
-For a header, which gensim expects, or for other formats, see export.
+For a header, which gensim expects, or for other formats, see export. --eig is only for old scripts,
+and does nothing.
 
 Example:
     hyperwords sgns2text --w+c out/sgns out/vectors.txt
@@ -11,13 +12,14 @@ Example:
 
 from hyperwords.cli import Call, launch
 
-SETTINGS = ("w_plus_c", "cpu")
+SETTINGS = ("w_plus_c", "eig", "cpu")
 
 
 def main(call: Call) -> None:
     from hyperwords.stages.conversion import export
 
-    export("SGNS", call["<path>"], call["<out>"], call.settings(), call.runtime, "glove")
+    call.ignore("eig", "to a trainer's vectors")
+    export("SGNS", call["<path>"], call["<out>"], call.settings(shown=["w_plus_c"]), call.runtime, "glove")
 
 
 if __name__ == "__main__":

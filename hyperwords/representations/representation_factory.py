@@ -20,8 +20,7 @@ def load_representation(
     """Load `PPMI`, `SVD`, a trainer's vectors (`SGNS`, `GLOVE`, ...) or a file of `VECTORS`.
 
     `settings` gives the load flags: `neg` for PPMI, `eig` for SVD, `w_plus_c`, `unit_parts` and `nrm`. The first two
-    mean nothing to the others, so the settings that built a model can also load it. (Commands refuse them when they
-    are typed: see `hyperwords.cli.loading.load_settings`.)
+    mean nothing to the others, so the settings that built a model can also load it.
     """
     settings, source = settings or Settings(), find_source(name, path)
     representation: Representation

@@ -142,7 +142,7 @@ def test_corpus2svd_equals_the_originals_chain(cli):
 
 
 def test_corpus2sgns_has_the_originals_defaults_and_names(cli):
-    cli("corpus2sgns", "raw.txt", "out")
+    assert "warning: --eig does not apply" in cli("corpus2sgns", "--eig", 1, "raw.txt", "out").err
     settings = json.loads(Path("out/sgns.json").read_text())["settings"]
     assert [settings[name] for name in ("thr", "win", "neg", "cds", "dim", "epochs")] == [100, 2, 1, 1, 500, 1]
     assert {"counts", "counts.contexts.vocab", "sgns.words.npy", "sgns.contexts.npy"} < names("out")
