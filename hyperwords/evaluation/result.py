@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from hyperwords.evaluation.significance import Difference, Interval, Measure, bootstrap_interval, paired_bootstrap
+from hyperwords.representations.base import folded
 from hyperwords.settings import LOADING, Settings
 
 _SIGNATURE_VERSION = 1  # Raise it when the same settings come to give another score.
@@ -61,7 +62,7 @@ def scored_items(covered: np.ndarray, settings: Settings, items: np.ndarray | No
 
 def content_digest(items: Iterable[str], exact_case: bool) -> str:
     """Name a set of items whatever their order, and whatever their case unless that matters."""
-    lines = sorted(items if exact_case else map(str.lower, items))
+    lines = sorted(items if exact_case else map(folded, items))
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:12]
 
 

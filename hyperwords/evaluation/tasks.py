@@ -13,6 +13,7 @@ from hyperwords.formats.analogies import Analogies, read_analogies
 from hyperwords.formats.artefact import PathLike
 from hyperwords.formats.word_pairs import read_scored_pairs
 from hyperwords.progress import log
+from hyperwords.representations.base import folded
 from hyperwords.settings import Settings
 
 Lookup = Callable[[Sequence[str]], np.ndarray]  # The row of each word, or -1.
@@ -29,7 +30,7 @@ class Task:
 
     def covered_by(self, vocabulary: Iterable[str], exact_case: bool = False) -> np.ndarray:
         """The mask of the items that these words cover, with which to score several representations alike."""
-        fold = str if exact_case else str.lower
+        fold = str if exact_case else folded
         known = set(map(fold, vocabulary))
         return self.covered(lambda words: np.array([0 if fold(word) in known else -1 for word in words]))
 

@@ -1,5 +1,6 @@
 """What dense and sparse representations have in common: a matrix, and the words that name its rows."""
 
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -69,9 +70,9 @@ class Representation(ABC):
     def lookup(self, words: Iterable[str], exact_case: bool = False) -> np.ndarray:
         """The row of each word, or -1 for one that is unknown or whose row is all zeros.
 
-        Unless `exact_case`, letter case is disregarded and the most frequent form wins.
+        Unless `exact_case`, words match when they are `folded`, and the most frequent form wins.
         """
-        index, keys = (self.wi, words) if exact_case else (self._lower_case_rows, map(str.lower, words))
+        index, keys = (self.wi, words) if exact_case else (self._folded_rows, map(folded, words))
         rows = np.array([index.get(key, -1) for key in keys], np.int64)
         return np.where(self.known[rows], rows, -1)
 
@@ -108,9 +109,8 @@ class Representation(ABC):
         return np.arange(len(self.iw))
 
     @cached_property
-    def _lower_case_rows(self) -> dict[str, int]:
-        # Not casefold(), which would make one word of the German Maße and Masse.
-        lowered, rows = [word.lower() for word in self.iw], np.flatnonzero(self.known)
+    def _folded_rows(self) -> dict[str, int]:
+        lowered, rows = list(map(folded, self.iw)), np.flatnonzero(self.known)
         if len(set(lowered)) < len(lowered) and self.frequencies is not None:
             rows = rows[np.argsort(-self.frequencies[rows], kind="stable")]
         return {lowered[row]: row for row in rows[::-1].tolist()}
@@ -121,6 +121,11 @@ class Representation(ABC):
 
     @abstractmethod
     def _nonzero_rows(self) -> np.ndarray: ...
+
+
+def folded(word: str) -> str:
+    """In lower case with its accents composed. Not casefold(), which would make one word of Maße and Masse."""
+    return unicodedata.normalize("NFC", word.lower())
 
 
 def index_of(tokens: Sequence[str]) -> dict[str, int]:

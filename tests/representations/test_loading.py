@@ -62,14 +62,27 @@ def test_w_plus_c_needs_contexts_that_are_words(mark, message):
     [
         ("--w+c PPMI pmi", "--w+c does not apply to PPMI"),
         ("--w+c VECTORS text", "no context vectors"),
-        ("--eig 0.5 SGNS sgns", "--eig does not apply to SGNS"),
-        ("--neg 5 SVD svd", "--neg does not apply to SVD"),
         ("--unit-parts SVD svd", "add --w+c"),
         ("SNGS sgns", "did you mean SGNS"),
     ],
 )
 def test_a_flag_that_cannot_apply_is_refused(cli, words, message):
     assert message in cli("nearest", *words.split(), "w1", code=2).error
+
+
+@pytest.mark.parametrize(
+    ("flag", "line"),
+    [("--eig", "ws_eval --json SGNS sgns set"), ("--neg", "ws_eval --json SVD svd set"), ("--eig", "sgns2text sgns -")],
+)
+def test_a_flag_that_old_scripts_pass_to_no_effect_is_a_warning(cli, flag, line):
+    Path("set").write_text("w1 w2 1\nw3 w4 2\nw5 w6 3\n")
+    result = cli(*line.split(), flag, 2)
+    assert result.out == cli(*line.split()).out and f"warning: {flag} does not apply" in result.err
+
+
+def test_accents_match_whether_or_not_they_are_composed():
+    vectors = Embedding.of(["caf\u00e9", "nai\u0308ve"], np.eye(2))
+    assert vectors.lookup(["CAFE\u0301", "na\u00efve", "cafe"]).tolist() == [0, 1, -1]
 
 
 def test_neg_is_the_total_shift():
