@@ -60,7 +60,7 @@ CATALOGUE = {
         Entry("google", "analogy", 19544, "Mikolov, Chen, Corrado & Dean 2013", f"{_GENSIM}/questions-words.txt"),
         Entry("msr", "analogy", 8000, "Mikolov, Yih & Zweig 2013", f"{_EN}/analogy/msr.txt"),
         Entry("de_gur65", "ws", 65, "Gurevych 2005", f"{_DE}/ws/gur65.txt"),
-        Entry("de_gur350", "ws", 350, "Gurevych 2006", f"{_DE}/ws/gur350.txt"),
+        Entry("de_gur350", "ws", 350, "Gurevych 2005", f"{_DE}/ws/gur350.txt"),
         Entry("de_zg222", "ws", 222, "Zesch & Gurevych 2006", f"{_DE}/ws/zg222.txt"),
         Entry("de_schm280", "ws", 280, _KOEPER, f"{_DE}/ws/schm280.txt"),
         Entry("de_simlex999", "ws", 999, "Leviant & Reichart 2015", f"{_DE}/ws/simlex999.txt"),
