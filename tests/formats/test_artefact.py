@@ -1,0 +1,79 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from hyperwords import __version__
+from hyperwords.errors import InputError
+from hyperwords.formats.artefact import Origin, digest_files, reading, remove, writing
+
+pytestmark = pytest.mark.usefixtures("in_tmp")
+
+
+def write(stem, suffixes=(".a", ".b"), kind="matrix", inputs=()):
+    with writing(stem, Origin("stage", kind, {"dim": 3}, inputs)) as draft:
+        for suffix in suffixes:
+            draft.path(suffix).write_text(suffix)
+
+
+def names():
+    return sorted(path.name for path in Path().iterdir())
+
+
+def test_the_sidecar_says_what_made_an_artefact_in_a_new_folder():
+    Path("input").write_text("text")
+    write("new/er/out.v1", inputs=["input"])
+    with reading("new/er/out.v1") as sidecar:
+        assert (sidecar["hyperwords"], sidecar["stage"], sidecar["settings"]) == (__version__, "stage", {"dim": 3})
+    Path("input").write_text("edit")
+    assert sidecar["inputs_sha256"] != digest_files(["input"])
+    assert Path("new/er/out.v1.b").read_text() == ".b"
+
+
+def test_replacing_or_removing_an_artefact_takes_its_own_files_and_no_others():
+    Path("out.notes").touch()
+    write("out")
+    write("out", [".b"])
+    assert names() == ["out.b", "out.json", "out.notes"]
+    remove("out")
+    assert names() == ["out.notes"]
+
+
+def test_nothing_else_is_ever_replaced():
+    write("svd", kind="svd")
+    Path("mine.json").write_text('{"mine": 1}')
+    Path("input.a").touch()
+    Path("folder.a").mkdir()
+    before = names()
+    for stem, cause in {"svd": "holds the output", "mine": "not a hyperwords", "input": "an input"}.items():
+        with pytest.raises(InputError, match=cause):
+            write(stem, inputs=["input.a"])
+    for stem in ("folder", ".", ".."):
+        with pytest.raises(InputError, match="is a folder"):
+            write(stem)
+    assert names() == before
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"), [({"complete": False}, "not finished"), ({"format_version": 99}, "newer")]
+)
+def test_an_unfinished_or_newer_artefact_is_refused(change, cause):
+    write("out")
+    Path("out.json").write_text(json.dumps(json.loads(Path("out.json").read_text()) | change))
+    with pytest.raises(InputError, match=cause), reading("out"):
+        pass
+
+
+@pytest.mark.parametrize(
+    "text", [b"", b"[1]", b"\xff", b"[" * 10**5, b'{"format_version": 1, "files": ["/../x"]}'], ids=len
+)
+def test_somebody_elses_json_is_no_sidecar(text):
+    Path("out.json").write_bytes(text)
+    with reading("out") as sidecar:
+        assert sidecar == {}
+
+
+def test_a_reader_notices_a_replacement_under_it():
+    write("out")
+    with pytest.raises(InputError, match="while it was being read"), reading("out"):
+        write("out")

@@ -1,0 +1,38 @@
+import threading
+
+import pytest
+
+from hyperwords.native.threads import interruptible, ordered_map, per_thread
+
+
+def test_results_keep_their_order_when_a_later_one_ends_first():
+    second_done = threading.Event()
+
+    def work(item):
+        second_done.set() if item else second_done.wait()
+        return item
+
+    assert list(ordered_map(work, range(9), 2)) == list(range(9))
+
+
+def test_items_are_taken_only_as_results_are():
+    items = iter(range(100))
+    assert next(ordered_map(str, items, 3)) == "0"
+    assert next(items) <= 6
+
+
+def test_an_error_in_a_thread_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        interruptible(lambda: 1 / 0)
+
+
+def test_each_thread_keeps_its_own_state():
+    own, made = per_thread(threading.get_ident)
+    together = threading.Barrier(3)
+
+    def work(_):
+        together.wait()
+        return own() == threading.get_ident()
+
+    assert all(ordered_map(work, range(6), 3))
+    assert len(made) == 3

@@ -1,0 +1,82 @@
+import shlex
+from dataclasses import fields
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hyperwords.cli.call import Call
+from hyperwords.cli.dispatch import command
+from hyperwords.cli.usage import Usage
+from hyperwords.errors import UsageError
+from hyperwords.settings import METHODS, OPTIONS, PRESETS, WINDOW, Runtime, Settings, preset
+from tests.reference.windows import window_settings
+
+
+def test_the_presets_are_those_of_the_papers():
+    vanilla = Settings(thr=100, win=2, dyn=False, sub=0, cds=1, dim=500, alpha=0.025, epochs=1, seed=1, eig=0.5)
+    assert preset() == vanilla and vanilla.k == 1
+    assert preset("word2vec") == Settings(dyn=True, sub=1e-5, del_sub=True, neg=5, cds=0.75)
+    windows = {"thr": 5, "win": 5, "dyn": True, "del_sub": True, "del_rare": True, "sub_formula": "word2vec"}
+    assert preset("song") == Settings(**windows, sub=1e-4, neg=5, cds=0.75, noise="corpus", dim=200, epochs=5)
+    assert preset("vanilla", "glove") == Settings(epochs=50, alpha=0.05, xmax=100)
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_every_preset_serves_every_method_and_yields_to_a_change(name):
+    assert {preset(name, method, dim=7).dim for method in METHODS} == {7}
+
+
+def test_a_preset_may_be_named_for_its_method():
+    assert preset("recommended-glove") == preset("recommended", "glove") != preset("recommended")
+
+
+def test_a_typed_setting_displaces_its_rival_in_a_preset():
+    assert not preset("song", weight="harmonic").dyn
+    assert not preset("song", sub_weight=True).del_sub
+    assert preset("song", weight="none", sub_weight=False) == preset("song")
+    for both in ({"dyn": True, "weight": "linear"}, {"sub_weight": True, "del_sub": True}):
+        with pytest.raises(UsageError, match="choose one"):
+            preset("song", **both)
+
+
+def test_a_misspelt_name_gets_the_nearest():
+    with pytest.raises(UsageError, match="did you mean word2vec"):
+        preset("word2vek")
+    with pytest.raises(UsageError, match="did you mean epochs"):
+        preset(epoch=3)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        *(("win", value) for value in (0, 1001, 2.5, True, None, "two", float("nan"), float("inf"), [2])),
+        *(("sub", value) for value in (-1, 2, "abc", "nan", True)),
+        *[("dyn", "no"), ("side", "up"), ("encoding", "base64"), ("encoding", "klingon"), ("vocab", 3)],
+    ],
+)
+def test_a_value_out_of_range_is_refused_with_the_range(name, value):
+    with pytest.raises(UsageError) as refusal:
+        Settings(**{name: value})
+    assert f"{OPTIONS[name].flag} must be {OPTIONS[name].kind.expected}" in str(refusal.value)
+
+
+@pytest.mark.parametrize(("text", "size"), [("4G", 2**32), ("1.5k", 1536), ("500 MiB", 500 * 2**20), ("12", 12)])
+def test_sizes_are_read_as_people_write_them(text, size):
+    assert Runtime(memory=text).memory == size
+
+
+@given(st.sampled_from([field.name for field in fields(Settings) + fields(Runtime)]), st.text() | st.floats())
+def test_any_value_is_read_or_refused(name, value):
+    try:
+        read = OPTIONS[name].read(value)
+    except UsageError as error:
+        assert OPTIONS[name].flag in str(error)
+    else:
+        assert OPTIONS[name].read(read) == read
+
+
+@given(window_settings())
+def test_the_flags_that_a_run_prints_give_its_settings_again(settings):
+    usage = Usage(command("corpus2pairs"))
+    assert Call("corpus2pairs", usage, usage.parse([*shlex.split(settings.flags(WINDOW)), "c"])).settings() == settings
