@@ -43,7 +43,8 @@ def main() -> None:
         sys.exit(code)
     os.chdir(folder)
     texts = " ".join(f"{name}.txt" for name in PERIODS)
-    run(f"drift --corpora {FLAGS} --top 8 --plot drift.png SVD {texts}")
+    run(f"drift --corpora {FLAGS} --top 6 SVD {texts}")
+    run(f"drift --corpora {FLAGS} --shuffles 0 --words energy --plot drift.png SVD {texts}")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,8 @@ from hyperwords.analysis.change import Changes
 
 _WORDS_IN_A_BAND, _MOST_BANDS = 20, 20
 _LEAST_SPREAD = 1e-4  # Distances that differ by less are rounding.
-_PRIOR_DEALS = 4  # A word's own spread rests on few deals, so that of its band counts for this many more.
+_PRIOR_DEALS = 4  # A word's own spread rests on few deals, so that of all words counts for this many more.
+_DOUBT = 0.25  # The allowance for rarity fits words on average. For one word, it may be out by this share.
 
 
 class Verdict(NamedTuple):
@@ -33,8 +34,10 @@ def against_shuffles(real: Changes, shuffles: Sequence[Changes]) -> Verdict:
     # so each distance is first set against those of words that are as rare.
     usual, spread = _by_rarity(distances, rarity)
     excess = (distances - usual) / spread
-    own, own_spread = _in_other_deals(excess)
-    scores = (excess - own) / own_spread
+    own, variance = _own_excess(excess)
+    usual_elsewhere, others = _in_other_deals(usual)
+    variance += (_DOUBT * (others > 0) * (usual - usual_elsewhere) / spread) ** 2
+    scores = (excess - own) / np.sqrt(variance + _LEAST_SPREAD)
     words = len(real.shared.words)
     return Verdict((usual + own * spread)[0, :words], scores[0, :words], float(np.nanmax(scores[1:])))
 
@@ -63,15 +66,17 @@ def _by_rarity(distances: np.ndarray, rarity: np.ndarray) -> tuple[np.ndarray, n
     return np.interp(rarity, centres, medians), np.interp(rarity, centres, spreads)
 
 
-def _in_other_deals(excess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each entry, what its word has in the other deals: the mean, and how far one more deal may lie from that."""
-    present, values = np.isfinite(excess), np.nan_to_num(excess)
-    n, total, squares = (each.sum(axis=0) - each for each in (present.astype(int), values, values**2))
-    mean = total / np.maximum(n, 1)
-    scatter, freedom = np.maximum(squares - total * mean, 0), np.maximum(n - 1, 0)
-    within = max(
-        np.nansum((excess - values.sum(axis=0) / present.sum(axis=0)) ** 2) / max(present.sum() - excess.shape[1], 1),
-        _LEAST_SPREAD,
-    )
-    variance = (scatter + _PRIOR_DEALS * within) / (freedom + _PRIOR_DEALS)
-    return mean, np.sqrt(np.where(n > 0, variance * (1 + 1 / np.maximum(n, 1)), np.nanvar(excess) + _LEAST_SPREAD))
+def _in_other_deals(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each entry, the mean of its word's entries in the other deals, and how many those are."""
+    present, values = np.isfinite(values), np.nan_to_num(values)
+    others = present.sum(axis=0) - present
+    return (values.sum(axis=0) - values) / np.maximum(others, 1), others
+
+
+def _own_excess(excess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each entry, what its word's other deals foretell, and the variance of one more deal round that."""
+    (mean, others), (mean_square, _) = _in_other_deals(excess), _in_other_deals(excess**2)
+    scatter, freedom = others * np.maximum(mean_square - mean**2, 0), np.maximum(others - 1, 0)
+    typical = scatter.sum() / freedom.sum() if freedom.any() else np.nanvar(excess)
+    variance = (scatter + _PRIOR_DEALS * typical) / (freedom + _PRIOR_DEALS) * (1 + 1 / np.maximum(others, 1))
+    return mean, np.where(others > 0, variance, np.nanvar(excess))

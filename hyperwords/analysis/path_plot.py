@@ -72,14 +72,15 @@ def plot_path(drift: Drift, word: WordDrift, path: PathLike) -> None:
 def _figure(word: WordDrift, points: list[Point]) -> Any:
     from matplotlib import colormaps
     from matplotlib.figure import Figure
+    from matplotlib.transforms import Bbox
 
     figure = Figure(figsize=(6.4, 4.2), dpi=110, layout="constrained")
     axes, periods = figure.subplots(), len(word.periods)
     colours = colormaps["plasma"](np.linspace(0, 0.7, periods))
     axes.set(xticks=[], yticks=[], title=_text(f"{word.word}, among its neighbours in each period"))
-    axes.margins(0.14)
+    axes.margins(0.22, 0.14)
     for before, after in pairwise(points[:periods]):
-        arrow = {"arrowstyle": "-|>", "color": "#777777", "shrinkA": 6, "shrinkB": 6}
+        arrow = {"arrowstyle": "-|>", "color": "#bbbbbb", "shrinkA": 6, "shrinkB": 6}
         axes.annotate("", (after.x, after.y), (before.x, before.y), arrowprops=arrow, zorder=1)
     labels = []
     for at, point in enumerate(points):
@@ -88,13 +89,13 @@ def _figure(word: WordDrift, points: list[Point]) -> Any:
         style = {"color": colours[point.period], "weight": weight, "va": "center", "textcoords": "offset points"}
         labels.append(axes.annotate(_text(name), (point.x, point.y), (6, 0), in_layout=False, **style))
     figure.draw_without_rendering()
-    _set_apart(labels)
+    centres = axes.transData.transform([(point.x, point.y) for point in points])
+    _set_apart(labels, [Bbox([centre - 3, centre + 3]) for centre in centres])
     return figure
 
 
-def _set_apart(labels: list[Any]) -> None:
-    """Move each label to the nearest place beside its point where it covers no earlier one."""
-    boxes: list[Any] = []
+def _set_apart(labels: list[Any], boxes: list[Any]) -> None:
+    """Move each label to the nearest place beside its point where it covers none of the boxes, nor an earlier label."""
     for label in labels:
         for height, side in ((height, side) for height in sorted(range(-60, 61, 5), key=abs) for side in (1, -1)):
             label.set(position=(6 * side, height), ha="left" if side > 0 else "right")

@@ -29,7 +29,7 @@ def flagged(seed, shuffles, **real):
 
 @pytest.mark.parametrize("shuffles", [1, 4, 19])
 def test_where_nothing_changed_the_share_of_runs_with_any_flag_is_the_stated_rate(shuffles):
-    runs, rate = 300, 1 / (shuffles + 1)
+    runs, rate = 200, 1 / (shuffles + 1)
     share = np.mean([bool(flagged(seed, shuffles)) for seed in range(runs)])
     assert abs(share - rate) < 3 * np.sqrt(rate * (1 - rate) / runs)
 

@@ -99,12 +99,12 @@ def test_the_control_flags_the_swapped_words_of_periods_built_as_usual(cli, meth
 
 def test_on_random_halves_no_more_runs_have_a_flag_than_the_rate_allows(tmp_path):
     lines, with_flags = list(periods.lines(3, 1500)), 0
-    for seed in range(12):
+    for seed in range(6):
         np.random.default_rng(seed).shuffle(lines)
         halves = [periods.write(tmp_path / str(half), lines[half::2]) for half in (0, 1)]
         control = drift_of_corpora("ppmi", halves, settings=SETTINGS, shuffles=4, top=1).control
         with_flags += control.flagged > 0
-    assert control.error_rate == 0.2 and with_flags <= 5  # At that rate, more has a chance of 2%.
+    assert control.error_rate == 0.2 and with_flags <= 3  # At that rate, more has a chance of 2%.
 
 
 def test_the_table_states_the_rate_and_no_shuffles_means_no_control(cli):

@@ -1,4 +1,4 @@
-"""Line plots as SVG. This is the one module that imports matplotlib."""
+"""Line plots as SVG."""
 
 import io
 import warnings
