@@ -9,11 +9,12 @@ from hyperwords.corpus.encoded import EncodedCorpus
 from hyperwords.corpus.samples import sample_lines
 from hyperwords.corpus.windows import Windows
 from hyperwords.errors import InputError
-from hyperwords.experiments.configuration import SCORING, Configuration
+from hyperwords.experiments.configuration import RANDOM, SCORING, Configuration
 from hyperwords.experiments.grid import Grid
 from hyperwords.experiments.plan import Planner, Step
 from hyperwords.experiments.results import TaskItems
 from hyperwords.experiments.scoring import TestSet, common_items
+from hyperwords.experiments.tagging import TaggedText, tagged_with
 from hyperwords.formats.artefact import PathLike
 from hyperwords.progress import log
 from hyperwords.settings import OPTIONS, Runtime, Settings
@@ -24,7 +25,6 @@ _FEWEST_ITEMS = {"similarity": 2, "analogy": 1}
 
 
 class PlannedRun(NamedTuple):
-    configuration: Configuration
     shard: int
     measurements: dict[Step, str]  # Each with the name of its tagging data, if it has any.
 
@@ -37,12 +37,13 @@ class Design:
         grid: Grid,
         corpus: EncodedCorpus,
         test_sets: dict[str, TestSet],
+        tagged_texts: list[TaggedText],
         folder: PathLike,
         runtime: Runtime,
         shards: int = 1,
     ) -> None:
         self.grid, self.corpus, self.shards = grid, corpus, shards
-        self._planner, self._runtime = Planner(folder), runtime
+        self._planner = Planner(folder)
         sizes = {each.sample for each in grid.configurations}
         self.samples = {size: _sample(corpus, size, runtime) for size in sorted(sizes)}
         self.corpora = {sample.digest: sample for sample in self.samples.values()}
@@ -50,18 +51,21 @@ class Design:
         self.tasks = self._fix_items(test_sets)
         self._test_sets = tuple(test_sets[name] for name in self.tasks)
 
-        self.sets_of_pairs: dict[str, int] = {}
-        self.runs = []
+        self.sets_of_pairs: dict[str, int] = {}  # The shard of each.
+        self.runs: dict[Configuration, PlannedRun] = {}
         for configuration, model in models.items():
             if configuration.timed:
                 timing = self._planner.measurement("timing", model, [runtime.cpu, runtime.device], source=None)
-                self.runs.append(PlannedRun(configuration, 1, {timing: ""}))
+                self.runs[configuration] = PlannedRun(1, {timing: ""})
             else:
-                number = self.sets_of_pairs.setdefault(self._planner.pairs(model), len(self.sets_of_pairs))
-                self.runs.append(PlannedRun(configuration, number % shards + 1, {self._scores(model): ""}))
+                next_shard = len(self.sets_of_pairs) % shards + 1
+                shard = self.sets_of_pairs.setdefault(self._planner.pairs(model), next_shard)
+                self.runs[configuration] = PlannedRun(shard, {self._scores(model): ""} if self.tasks else {})
+        for text in tagged_texts:
+            self._add_tagging(text, models)
 
     def goals(self, shard: int, timed: bool) -> list[Step]:
-        runs = (run for run in self.runs if run.shard == shard and run.configuration.timed == timed)
+        runs = (run for each, run in self.runs.items() if run.shard == shard and each.timed == timed)
         return [step for run in runs for step in run.measurements]
 
     def manifest(self) -> dict[str, Any]:
@@ -69,7 +73,7 @@ class Design:
         names: dict[Configuration, str] = {}
         so_far: Counter[str] = Counter()
         entries = []
-        for configuration, shard, measurements in self.runs:
+        for configuration, (shard, measurements) in self.runs.items():
             method, settings, seedless = configuration.method, configuration.settings, configuration.without_seed()
             if seedless not in names:
                 so_far[method] += 1
@@ -91,6 +95,22 @@ class Design:
             [(each.kind, each.digest, each.settings.encoding) for each in self._test_sets],
         ]
         return self._planner.measurement("scores", model, identity, settings=settings, data=self._test_sets)
+
+    def _add_tagging(self, text: TaggedText, models: dict[Configuration, Step]) -> None:
+        """Tagging is slow, so only the vectors of the largest sample are tagged with."""
+        name, common = text.tagging.name, self.grid.common.values(["exact_case"])
+        largest = max(self.samples, key=lambda size: len(self.samples[size].ids))
+        for configuration in tagged_with(text.tagging, [each for each in models if each.sample == largest]):
+            model = models[configuration]
+            settings = replace(model.settings, **common)
+            identity = [text.digest, settings.values((*load_flags(model.method), "exact_case", "seed"))]
+            step = self._planner.measurement("tagging", model, identity, settings=settings, data=text)
+            self.runs[configuration].measurements[step] = name
+
+            baseline = Configuration(RANDOM, settings, largest)
+            identity = [text.digest, settings.values(("dim", "exact_case", "seed"))]
+            step = self._planner.baseline(step, identity, replace(baseline.settings, **common))
+            self.runs.setdefault(baseline, PlannedRun(1, {})).measurements[step] = name
 
     def _fix_items(self, test_sets: dict[str, TestSet]) -> dict[str, TaskItems]:
         choices = dict.fromkeys(

@@ -1,7 +1,7 @@
 """What --dry-run says: the plan, and how long and how large it is, roughly.
 
 The number of pairs is measured on stretches of the corpus. The rest follows from a few rates, which were measured
-on one machine with English Wikipedia. Expect the truth to be within a factor of two or three.
+on one machine with English text. Expect the truth to be within a factor of two or three.
 """
 
 from collections import Counter
@@ -20,16 +20,18 @@ from hyperwords.settings import Runtime, Settings
 
 # The work that one core does in a second.
 _PER_SECOND = {
-    "counts": 30e6,  # tokens and pairs
-    "ppmi": 30e6,  # cells
-    "svd": 250e6,  # dim x (cells + dim x words)
-    "glove": 2e9,  # epochs x dim x cells
-    "window": 10e9,  # epochs x dim x the rows that meet
-    "dense scores": 1e9,  # questions x words
-    "sparse scores": 10e6,  # cells
+    "counts": 20e6,  # tokens and pairs
+    "ppmi": 15e6,  # cells
+    "svd": 200e6,  # dim x (cells + dim x words)
+    "glove": 400e6,  # epochs x dim x cells
+    "windows": 1.3e6,  # epochs x windows
+    "rows": 15e9,  # epochs x dim x the rows that meet
+    "dense scores": 600e6,  # questions x words
+    "sparse scores": 4e6,  # cells
+    "tagging": 300,  # training tokens, for all epochs
 }
-_SECONDS_FOR_ANY_STEP = 0.05
-_CELLS_BY_CHANCE = 0.7  # Text fills this share of the cells that words in random order would.
+_SECONDS_FOR_ANY_STEP = 0.1
+_CELLS_BY_CHANCE = 0.8  # Text fills this share of the cells that words in random order would.
 _BYTES_PER_CELL = {"counts": 12, "ppmi": 6}
 
 _PROBES, _PROBE_TOKENS, _FREQUENCY_BANDS = 16, 2_000, 256
@@ -60,7 +62,7 @@ def describe_plan(design: Design, shard: int, runtime: Runtime, timing: bool = T
         yield f"{len(block)} {what}{'s' * (len(block) > 1)}: {methods}"
     for name, task in design.tasks.items():
         yield f"{name}: {task.items.sum():,} of {len(task.items):,} items"
-    own = sum(number % design.shards + 1 == shard for number in design.sets_of_pairs.values())
+    own = list(design.sets_of_pairs.values()).count(shard)
     yield f"sets of pairs: {len(design.sets_of_pairs)}" + f", {own} of them in this shard" * (design.shards > 1)
 
     goals = design.goals(shard, timed=False) + design.goals(shard, timed=True) * timing
@@ -75,8 +77,6 @@ def describe_plan(design: Design, shard: int, runtime: Runtime, timing: bool = T
     peak = max((sum(costs[each].size for each in step.chain() if each in costs) for step in costs), default=0)
     yield f"\nWith --drop, the disk holds about {_size(peak)} at a time."
     yield f"These are rough estimates for {runtime.threads} cores, and may be out by a factor of three."
-    if "tagging" in planned:
-        yield "They leave out tagging."
 
 
 def estimate(design: Design, steps: list[Step]) -> dict[Step, Cost]:
@@ -106,11 +106,11 @@ def _cost(step: Step, found: _Pairs, questions: int) -> Cost:
         sparse = found.cells / rate["sparse scores"] if step.method == "ppmi" else 0
         seconds = questions * found.words / rate["dense scores"] + sparse
     elif stage == "tagging":
-        seconds = 0
+        seconds = step.data.tokens / rate[stage]
     else:
         examples = found.windows if step.method == "cbow" else found.pairs
         rows = found.pairs + examples * (settings.k + 1)
-        seconds = settings.epochs * (dim * rows / rate["window"] + found.tokens / rate["counts"])
+        seconds = settings.epochs * (found.windows / rate["windows"] + dim * rows / rate["rows"])
     return Cost(seconds + _SECONDS_FOR_ANY_STEP, 0 if stage in ("scores", "tagging", "timing") else size)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from hyperwords import __version__
 from hyperwords.errors import InputError
-from hyperwords.experiments.configuration import Configuration, settings_of
+from hyperwords.experiments.configuration import RANDOM, Configuration, settings_of
 from hyperwords.experiments.results import ARTEFACTS, MEASUREMENTS
 from hyperwords.formats.artefact import PathLike, beside, digest_files, reading
 from hyperwords.settings import OPTIONS, Settings
@@ -63,6 +63,11 @@ class Planner:
         """A step that measures a model. `identity` is all else that its result depends on."""
         out = self.folder / MEASUREMENTS / _name(stage, model.out.name, identity)
         return replace(replace(model, out=out, stage=stage, source=model), **fields)
+
+    def baseline(self, step: Step, identity: object, settings: Settings) -> Step:
+        """The same measurement of random vectors, which come from no model."""
+        out = self.folder / MEASUREMENTS / _name(step.stage, RANDOM, identity)
+        return replace(step, out=out, method=RANDOM, settings=settings, source=None)
 
     def pairs(self, step: Step) -> str:
         """A name for the set of word-context pairs that a step comes from. Steps of two sets share nothing."""

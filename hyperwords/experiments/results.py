@@ -2,7 +2,7 @@
 
     plan.json, plan.npz      every run and the names of its measurements; each task's items and gold scores
     measurements/scores-*    a representation's outcome on every item that it covers
-    measurements/tagging-*   a tagger's accuracies
+    measurements/tagging-*   a tagger's accuracies, and its outcome on every test token
     measurements/timing-*    a trainer's speed
     measurements/*.failed    why a measurement could not be made
     artefacts/               counts, matrices and vectors, named by all that they depend on
@@ -27,6 +27,7 @@ from hyperwords.experiments.configuration import RANDOM, READING, Configuration,
 from hyperwords.experiments.grid_keys import VARIABLE
 from hyperwords.formats.artefact import PathLike, beside, reading
 from hyperwords.settings import OPTIONS, Settings, preset
+from hyperwords.stages.steps import depends_on
 
 PLAN, ARTEFACTS, MEASUREMENTS, FAILED = "plan", "artefacts", "measurements", ".failed"
 METRICS = {"similarity": ("spearman",), "analogy": ("add", "mul")}
@@ -62,6 +63,7 @@ class Run:
     outcomes: dict[str, Outcome] = field(default_factory=dict)  # By task.
     gaps: dict[str, str] = field(default_factory=dict)  # Why a task has no outcome, though the run was scored.
     tagging: dict[str, dict[str, float]] = field(default_factory=dict)  # By data set, then by metric: dev, test, ...
+    tagged: dict[str, Outcome] = field(default_factory=dict)  # By data set: each test token, as the metric "test".
     speed: dict[str, Any] | None = None  # Of a timed run: words_per_second, seconds, threads and device.
     failure: str | None = None
     pending: bool = False  # Whether some measurement has been neither made nor failed.
@@ -81,12 +83,7 @@ class Results:
     @cached_property
     def varied(self) -> list[str]:
         """The settings, the seed aside, of which some method has more than one value."""
-        values: dict[tuple[str, str], set[object]] = {}
-        for each in (run.configuration for run in self.runs):
-            for name in filter(each.depends_on, VARIABLE):
-                values.setdefault((each.method, name), set()).add(getattr(each.settings, name))
-        varied = {name for (_, name), seen in values.items() if len(seen) > 1}
-        return [name for name in VARIABLE if name in varied and name != "seed"]
+        return varied_in(self.runs)
 
     @property
     def failures(self) -> list[Run]:
@@ -109,10 +106,21 @@ class Results:
         return shlex.join([*words, *changed_flags(run.configuration), self.corpus, out])
 
 
+def varied_in(runs: list[Run]) -> list[str]:
+    values: dict[tuple[str, str], set[object]] = {}
+    for each in (run.configuration for run in runs):
+        for name in filter(each.depends_on, VARIABLE):
+            values.setdefault((each.method, name), set()).add(getattr(each.settings, name))
+    varied = {name for (_, name), seen in values.items() if len(seen) > 1}
+    return [name for name in VARIABLE if name in varied and name != "seed"]
+
+
 def changed_flags(configuration: Configuration) -> list[str]:
     """The words that turn the vanilla preset into this configuration."""
     vanilla, words = preset("vanilla", configuration.method, neg=1), []
-    for name in (*READING, *settings_of(configuration.method)):
+    # A PPMI matrix is saved as it is, and its load flags go to the commands that read it.
+    names = depends_on("ppmi") if configuration.method == "ppmi" else (*READING, *settings_of(configuration.method))
+    for name in names:
         if (value := getattr(configuration.settings, name)) != getattr(vanilla, name):
             words += OPTIONS[name].words(value) or [OPTIONS[name].flag.replace("--", "--no-")]
     return words
@@ -153,6 +161,9 @@ def _read_measurement(stem: Path, label: str, run: Run, tasks: dict[str, TaskIte
         _read_scores(stem, sidecar["tasks"], run, tasks)
     elif kind == "tagging":
         run.tagging[label] = sidecar["accuracy"]
+        with np.load(beside(stem, ".npz")) as arrays:
+            covered, right = arrays["covered"], {"test": arrays["test"]}
+        run.tagged[label] = Outcome(label, sidecar["signature"], covered, np.ones_like(covered), right, None)
     elif kind == "timing":
         run.speed = sidecar["speed"]
     elif beside(stem, FAILED).exists():

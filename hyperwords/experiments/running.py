@@ -9,6 +9,7 @@ from hyperwords.corpus.encoded import EncodedCorpus
 from hyperwords.errors import HyperwordsError
 from hyperwords.experiments.plan import Step, describe, steps_left
 from hyperwords.experiments.scoring import score
+from hyperwords.experiments.tagging import tag
 from hyperwords.experiments.timing import time_training
 from hyperwords.formats import checkpoint
 from hyperwords.formats.artefact import beside, remove
@@ -99,6 +100,8 @@ def attempt(step: Step, corpus_of: Callable[[str], EncodedCorpus], runtime: Runt
 def _perform(step: Step, corpus_of: Callable[[str], EncodedCorpus], runtime: Runtime) -> None:
     if step.stage == "scores":
         score(step, runtime)
+    elif step.stage == "tagging":
+        tag(step, runtime)
     elif step.stage == "timing":
         time_training(step, corpus_of(step.corpus), runtime)
     else:

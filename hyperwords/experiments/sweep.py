@@ -20,9 +20,11 @@ from hyperwords.experiments.results import ARTEFACTS, FAILED, PLAN, Results, gat
 from hyperwords.experiments.running import ThisMachine, Workers, run_steps
 from hyperwords.experiments.scoring import find_test_sets
 from hyperwords.experiments.tables import write_scores, write_speeds
+from hyperwords.experiments.tagging import find_tagged_texts
 from hyperwords.formats.artefact import Origin, PathLike, beside, reading, remove, writing
 from hyperwords.settings import Runtime
 from hyperwords.stages.pipeline import input_files
+from hyperwords.stages.steps import check
 
 RESULTS, SPEEDS = "results", "speeds"
 
@@ -41,8 +43,11 @@ def design_sweep(grid: Grid, corpus: PathLike, folder: PathLike, runtime: Runtim
     nearest = next(place for place in (Path(folder).absolute(), *Path(folder).absolute().parents) if place.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
         raise InputError(folder, "cannot write here; choose another place")
-    test_sets = find_test_sets(grid.test_sets, grid.common)
-    return Design(grid, encode(corpus, grid.common, runtime, grid.common.clean), test_sets, folder, runtime, shards)
+    test_sets, tagged_texts = find_test_sets(grid.test_sets, grid.common), find_tagged_texts(grid)
+    encoded = encode(corpus, grid.common, runtime, grid.common.clean)
+    design = Design(grid, encoded, test_sets, tagged_texts, folder, runtime, shards)
+    design.check()
+    return design
 
 
 def sweep(
@@ -62,9 +67,11 @@ def sweep(
     one at a time and on this machine; without `timing` they are left for a later call.
     """
     runtime, folder = runtime or Runtime(), Path(folder)
+    for each in grid.configurations:
+        if each.timed or not scheduler:  # A cluster's cards are on its workers.
+            check(each.method, each.settings, runtime)
     with connect(scheduler) if scheduler else nullcontext() as client:
         design = design_sweep(grid, corpus, folder, runtime, shard.of)
-        design.check()
         manifest = design.manifest()
         digest = _write_plan(folder, design, manifest)
         here = ThisMachine(design.corpora, runtime)

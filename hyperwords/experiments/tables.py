@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from hyperwords.experiments.results import Results, Run
+from hyperwords.experiments.results import Outcome, Results, Run, varied_in
 from hyperwords.settings import OPTIONS
 
 Row = dict[str, Any]
@@ -23,12 +23,11 @@ def score_rows(results: Results) -> Iterator[Row]:
     for run in (*results.runs, *results.baselines):
         head = _head(run, results.varied)
         for task, outcome in run.outcomes.items():
-            counts = int((outcome.covered & outcome.scored).sum()), int(outcome.scored.sum()), len(outcome.scored)
             for metric in outcome.values:
-                yield head | dict(zip(_SCORE, (task, metric, outcome.score(metric), *counts), strict=True))
+                yield head | _score(task, metric, outcome.score(metric), outcome)
         for task, accuracies in run.tagging.items():
             for metric, score in accuracies.items():
-                yield head | dict.fromkeys(_SCORE) | {"task": task, "metric": metric, "score": score}
+                yield head | _score(task, metric, score, run.tagged[task] if metric == "test" else None)
 
 
 def write_scores(path: Path, results: Results) -> None:
@@ -36,13 +35,16 @@ def write_scores(path: Path, results: Results) -> None:
 
 
 def write_speeds(path: Path, results: Results) -> None:
-    first = results.timed[0].configuration.settings
-    shown = [
-        name
-        for name in vars(first)
-        if name == "win" or (name != "seed" and any(_value(run, name) != getattr(first, name) for run in results.timed))
-    ]
+    shown = varied_in(results.timed)
     _write(path, [*_columns(shown), *_SPEED], (_head(run, shown) | run.speed for run in results.timed if run.speed))
+
+
+def _score(task: str, metric: str, score: float, outcome: Outcome | None) -> Row:
+    row: Row = dict.fromkeys(_SCORE) | {"task": task, "metric": metric, "score": score}
+    if outcome:
+        scored = outcome.scored
+        row |= {"covered": int(outcome.covered[scored].sum()), "scored": int(scored.sum()), "total": len(scored)}
+    return row
 
 
 def _columns(settings: list[str]) -> list[str]:

@@ -38,10 +38,11 @@ def blocks(board: Scoreboard) -> Iterator[Block]:
     yield from _methods(board, candidates, winner, names)
     kinds = board.by_kind(columns)
     for kind, own in kinds.items() if len(kinds) > 1 else ():
-        if (specialist := choose(candidates, own)) is not winner:
-            scores = (say.score(score_of(cross_validate(candidates, tuned_for), own)) for tuned_for in (own, columns))
-            text = ". Tuning for these sets alone gives them {} held out, and tuning for all sets {}.".format(*scores)
-            yield Paragraph([f"For {say.KINDS[kind]} alone, ", *say.label(specialist.configuration, names), text])
+        specialist = choose(candidates, own)
+        special, general = (score_of(cross_validate(candidates, tuned_for), own) for tuned_for in (own, columns))
+        if specialist is not winner and special > general:
+            text = f". Held out, these sets score {say.score(special)} when tuned for, and {say.score(general)} if not."
+            yield Paragraph([f"For {say.KINDS[kind]} alone, try ", *say.label(specialist.configuration, names), text])
             yield Command(board.results.command(specialist.runs[0]))
     yield _leaders(board, candidates, names)
 

@@ -1,0 +1,13 @@
+"""Tests of optional parts skip where those are absent, unless HYPERWORDS_REQUIRE_EXTRAS=1 makes them fail."""
+
+import os
+from importlib.util import find_spec
+from shutil import which
+
+import pytest
+
+
+def needs(*modules, program=None):
+    absent = [name for name in modules if not find_spec(name)] + [program] * bool(program and not which(program))
+    required = os.environ.get("HYPERWORDS_REQUIRE_EXTRAS") == "1"
+    return pytest.mark.skipif(bool(absent) and not required, reason=f"needs {', '.join(absent)}")
