@@ -57,10 +57,10 @@ class Usage:
         if {"-h", "--help"}.intersection(flags):
             return None
         patterns = text.partition("Usage:\n")[2].partition("\n\n")[0]
-        # docopt would take `hyperwords` for the program, and a word such as -ing for a flag.
+        # docopt would take `hyperwords` for the program.
         grammar = "Usage:\n" + patterns.replace("hyperwords ", "") + "\n\nOptions:\n" + "\n".join(lines)
         try:
-            found = docopt(grammar, flags + ["\0" + word for word in positionals], default_help=False)
+            found = docopt(grammar, flags + positionals, default_help=False)
         except DocoptExit:
             forms = " or ".join(f"`{' '.join(line.split())}`" for line in patterns.splitlines())
             raise UsageError(f"the arguments do not fit {forms}; see --help") from None
@@ -117,8 +117,14 @@ def _separate(argv: list[str], takes_value: dict[str, bool]) -> tuple[list[str],
             values = [value] if has_value else [next(words, "")] if takes_value[flag] else []
             if takes_value[flag] != bool(values) or values == [""]:
                 raise UsageError(f"{flag} takes {'a' if takes_value[flag] else 'no'} value; see --help")
-            flags[flag] = values  # The last one wins, so that a script can override an earlier flag.
-    return [word for flag, values in flags.items() for word in (flag, *values)], positionals
+            # The last one wins, so that a script can override an earlier flag.
+            flags["--quiet" if flag == "-q" else flag] = values
+    return [word for flag, values in flags.items() for word in (flag, *_marked(values))], _marked(positionals)
+
+
+def _marked(words: list[str]) -> list[str]:
+    """docopt would take a word such as -ing for a flag."""
+    return ["\0" + word for word in words]
 
 
 def _unmarked(value: Any) -> Any:
