@@ -22,6 +22,7 @@ from hyperwords.stages.training import train, train_on_pairs
 def corpus2svd(corpus: PathLike, folder: PathLike, settings: Settings, runtime: Runtime | None = None) -> None:
     """Write `counts`, `pmi`, `svd` and `vectors.txt`, which has no header, into `folder`."""
     runtime = runtime or Runtime()
+    check("svd", settings, runtime)
     with _outputs("svd", {"pmi": "matrix", "svd": "svd"}, corpus, folder, settings) as out:
         encoded, binary = encode(corpus, settings, runtime, settings.clean), out["pmi"].with_name(file_name("counts"))
         corpus2counts(encoded, out["counts"], settings, runtime)
@@ -34,6 +35,7 @@ def corpus2svd(corpus: PathLike, folder: PathLike, settings: Settings, runtime: 
 def corpus2sgns(corpus: PathLike, folder: PathLike, settings: Settings, runtime: Runtime | None = None) -> None:
     """Write `counts`, `sgns` and `vectors.txt`, which has no header, into `folder`."""
     runtime = runtime or Runtime()
+    check("sgns", settings, runtime)
     with _outputs("sgns", {"sgns": "embedding"}, corpus, folder, settings) as out:
         encoded = encode(corpus, settings, runtime, settings.clean)
         corpus2counts(encoded, out["counts"], settings, runtime)
@@ -57,7 +59,9 @@ def word2vecf(
     files = {".words": words, ".contexts": contexts}
     with ExitStack() as stack:
         outputs = {side: stack.enter_context(writing_stream(path, origin)) for side, path in files.items() if path}
-        model = Path(stack.enter_context(TemporaryDirectory(prefix="hyperwords-", dir=runtime.tmp)), "sgns")
+        _, draft = outputs[".words"]
+        scratch = draft.path().parent if draft.suffixes else runtime.tmp  # The next run clears a killed one's draft.
+        model = Path(stack.enter_context(TemporaryDirectory(prefix="hyperwords-", dir=scratch)), "sgns")
         train_on_pairs(pairs, model, settings, runtime, vocabularies=vocabularies)
         with reading(model) as sidecar:
             for side, (stream, draft) in outputs.items():
@@ -70,7 +74,6 @@ def _outputs(
     method: str, kinds: dict[str, str], corpus: PathLike, folder: PathLike, settings: Settings
 ) -> Iterator[dict[str, Path]]:
     """Where to write each artefact, by its name. None of them appears in `folder` until all are made."""
-    check(method, settings)
     inputs = input_files(corpus, folder, settings)
     with ExitStack() as stack:
         places = {}
