@@ -14,9 +14,29 @@ from hyperwords.native.jit import inline, kernel
 from hyperwords.settings import MAX_VOCABULARY, Settings
 
 GAP = -1  # A token that is out of the vocabulary or subsampled, but still takes up its place.
-_DELETED = -2
+DELETED = -2  # One that leaves no gap.
 _CERTAIN = 2**32
 _MASK_BITS = 62
+
+
+class Lottery(NamedTuple):
+    """What decides the fate of a token."""
+
+    rows: np.ndarray  # int32, for each id of the corpus: a row of the vocabulary, GAP or DELETED
+    cutoffs: np.ndarray  # int64, for each id: the draw below which it survives subsampling
+    dropped: int  # GAP or DELETED
+    win: int
+    dyn: bool
+
+
+class Survivors(NamedTuple):
+    """The tokens that keep their place, in a span and its margins."""
+
+    words: np.ndarray  # int32: a row of the vocabulary, or GAP
+    sizes: np.ndarray  # int16
+    lines: np.ndarray  # int32: the same number for all the tokens of one line
+    first: int  # The span's own are those from `first` up to `last`.
+    last: int
 
 
 class Passage(NamedTuple):
@@ -67,12 +87,12 @@ class Windows:
         self.distance_weights = distance_weights(settings.weight, settings.win)
         self.word_weights = self.keep if settings.sub_weight else np.ones(len(self.words))
 
-        # For each id of the corpus: its row, and the draw below which it survives subsampling.
-        self._rows = np.full(len(corpus.counts), _DELETED if settings.del_rare else GAP, np.int32)
-        self._rows[chosen] = np.arange(len(chosen))
-        self._cutoffs = np.full(len(corpus.counts), _CERTAIN, np.int64)
+        rows = np.full(len(corpus.counts), DELETED if settings.del_rare else GAP, np.int32)
+        rows[chosen] = np.arange(len(chosen))
+        cutoffs = np.full(len(corpus.counts), _CERTAIN, np.int64)
         if not settings.sub_weight:
-            self._cutoffs[chosen] = self.keep * _CERTAIN
+            cutoffs[chosen] = self.keep * _CERTAIN
+        self._lottery = Lottery(rows, cutoffs, DELETED if settings.del_sub else GAP, settings.win, settings.dyn)
 
     def spans(self, tokens: int) -> Iterator[range]:
         """Cut the corpus into pieces of this many tokens. No result depends on where the cuts fall."""
@@ -80,36 +100,8 @@ class Windows:
         return (range(start, min(start + tokens, total)) for start in range(0, total, tokens))
 
     def passage(self, span: range, epoch: int = 0) -> Passage:
-        settings, total = self.settings, len(self.corpus.ids)
-        key = stream_key("windows", settings.seed, epoch)
-        dropped = _DELETED if settings.del_sub else GAP
-        margin = 16 * settings.win
-        while True:
-            start, stop = max(span.start - margin, 0), min(span.stop + margin, total)
-            ids = self.corpus.ids.read(start, stop)
-            words, sizes, lines = (np.empty(len(ids), dtype) for dtype in (np.int32, np.int16, np.int32))
-            own = (span.start - start, span.stop - start)
-            first, last, length = _survivors(
-                ids,
-                start,
-                own,
-                key,
-                self._rows,
-                self._cutoffs,
-                dropped,
-                settings.win,
-                settings.dyn,
-                words,
-                sizes,
-                lines,
-            )
-            # Deletion may have emptied a margin. It is wide enough with a whole window in it, or a line's end.
-            left_done = start == 0 or first >= settings.win or ids[: own[0] + 1].max() >= LINE_START
-            right_done = stop == total or length - last >= settings.win or ids[own[1] :].max() >= LINE_START
-            if first == last or (left_done and right_done):
-                break
-            margin *= 4
-        passage = Passage(words[:length], np.empty(length, np.int16), np.empty(length, np.int16), first, last)
+        words, sizes, lines, first, last = self._survivors(span, epoch)
+        passage = Passage(words, np.empty_like(sizes), np.empty_like(sizes), first, last)
         _clip_to_lines(passage, sizes, lines, self.reach_left, self.reach_right)
         return passage
 
@@ -118,11 +110,7 @@ class Windows:
         passage = self.passage(span, epoch)
         columns = np.empty((4, (passage.last - passage.first) * len(self.offsets) + 1), np.int32)
         count = _list_pairs(passage, self.reach_left, self.reach_right, by_context, columns)
-        word, context, offset, window = columns[:, :count]
-        weight = None
-        if self.weighted:
-            weight = self.distance_weights[np.abs(offset)] * self.word_weights[word] * self.word_weights[context]
-        return Pairs(word, context, offset, window, weight)
+        return self._weighed(*columns[:, :count])
 
     def slots(self, offsets: np.ndarray) -> np.ndarray:
         """The index of each offset in `self.offsets`."""
@@ -143,6 +131,31 @@ class Windows:
         else:
             cause = "no two words of the vocabulary share a window; lower --thr, raise --win or add --del-rare"
         return InputError(self.corpus.name, f"no word-context pairs: {cause}")
+
+    def _survivors(self, span: range, epoch: int) -> Survivors:
+        win, total = self.settings.win, len(self.corpus.ids)
+        key, margin = stream_key("windows", self.settings.seed, epoch), 16 * win
+        while True:
+            start, stop = max(span.start - margin, 0), min(span.stop + margin, total)
+            ids, own = self.corpus.ids.read(start, stop), (span.start - start, span.stop - start)
+            words, _, _, first, last = survivors = self._draw(ids, start, own, key)
+            # Deletion may have emptied a margin. It is wide enough with a whole window in it, or a line's end.
+            left_done = start == 0 or first >= win or ids[: own[0] + 1].max() >= LINE_START
+            right_done = stop == total or len(words) - last >= win or ids[own[1] :].max() >= LINE_START
+            if first == last or (left_done and right_done):
+                return survivors
+            margin *= 4
+
+    def _draw(self, ids: np.ndarray, start: int, own: tuple[int, int], key: np.uint64) -> Survivors:
+        words, sizes, lines = (np.empty(len(ids), dtype) for dtype in (np.int32, np.int16, np.int32))
+        first, last, length = _list_survivors(self._lottery, ids, start, own, key, words, sizes, lines)
+        return Survivors(words[:length], sizes[:length], lines[:length], first, last)
+
+    def _weighed(self, word: np.ndarray, context: np.ndarray, offset: np.ndarray, window: np.ndarray) -> Pairs:
+        weight = None
+        if self.weighted:
+            weight = self.distance_weights[abs(offset)] * self.word_weights[word] * self.word_weights[context]
+        return Pairs(word, context, offset, window, weight)
 
 
 def distance_weights(weight: str, win: int) -> np.ndarray:
@@ -178,17 +191,22 @@ def _keep_probabilities(counts: np.ndarray, settings: Settings) -> np.ndarray:
     return np.minimum(np.sqrt(ratio) + (ratio if settings.sub_formula == "word2vec" else 0), 1)
 
 
+@inline
+def fate(lottery: Lottery, stored_id: int, key: np.uint64, place: int) -> tuple[int, int]:
+    """The row and the window size of the token at this place in the corpus."""
+    token = stored_id & ID_MASK
+    row, (for_keeping, for_size) = lottery.rows[token], draw(key, place)
+    size = 1 + below(lottery.win, for_size) if lottery.dyn else lottery.win
+    return row if for_keeping < lottery.cutoffs[token] else lottery.dropped, size
+
+
 @kernel
-def _survivors(
+def _list_survivors(
+    lottery: Lottery,
     ids: np.ndarray,
     start: int,
     own: tuple[int, int],
     key: np.uint64,
-    rows: np.ndarray,
-    cutoffs: np.ndarray,
-    dropped: int,
-    win: int,
-    dyn: bool,
     words: np.ndarray,
     sizes: np.ndarray,
     lines: np.ndarray,
@@ -196,14 +214,11 @@ def _survivors(
     """Fill in the row, window size and line of each token that keeps its place. Return own range and total."""
     first = last = length = line = 0
     for index in range(len(ids)):
-        token = ids[index] & ID_MASK
-        for_keeping, for_size = draw(key, start + index)
+        word, size = fate(lottery, ids[index], key, start + index)
         line += ids[index] >= LINE_START
-        row = rows[token]
-        word = row if for_keeping < cutoffs[token] else dropped
         # Written whether or not it stays: a branch on a random draw would be mispredicted.
-        words[length], sizes[length], lines[length] = word, 1 + below(win, for_size) if dyn else win, line
-        length += word != _DELETED
+        words[length], sizes[length], lines[length] = word, size, line
+        length += word != DELETED
         first = length if index < own[0] else first
         last = length if index < own[1] else last
     return first, last, length
