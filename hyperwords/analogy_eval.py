@@ -21,7 +21,7 @@ from hyperwords.cli import Call, launch
 from hyperwords.progress import log
 from hyperwords.settings import LOADING
 
-SETTINGS = (*LOADING, "oov", "exact_case", "epsilon", "restrict", "encoding", "seed", "cpu", "memory")
+SETTINGS = (*LOADING, "oov", "exact_case", "epsilon", "restrict", "encoding", "seed", "cpu", "memory", "device")
 
 
 def main(call: Call) -> None:

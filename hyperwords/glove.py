@@ -18,7 +18,7 @@ from hyperwords.cli import Call, launch
 from hyperwords.cli.trainers import trainer_settings
 from hyperwords.settings import GLOVE, RESOURCES
 
-SETTINGS = (*GLOVE, "encoding", *RESOURCES)
+SETTINGS = (*GLOVE, "encoding", *RESOURCES, "device")
 METHOD = "glove"
 
 

@@ -13,7 +13,7 @@ Example:
 from hyperwords.cli import Call, launch
 from hyperwords.settings import RESOURCES, SVD
 
-SETTINGS = (*SVD, *RESOURCES)
+SETTINGS = (*SVD, *RESOURCES, "device")
 METHOD = "svd"
 
 

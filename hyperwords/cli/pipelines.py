@@ -4,10 +4,12 @@ from hyperwords.cli.call import Call
 from hyperwords.settings import CLEANING, METHODS, RESOURCES, Settings
 from hyperwords.stages.steps import depends_on, load_flags
 
+_MACHINE = (*RESOURCES, "device")
+
 
 def flags_of(method: str) -> tuple[str, ...]:
     """The names of the settings that can change what is written for this method. PPMI is never loaded."""
-    return (*depends_on(method), *(() if method == "ppmi" else load_flags(method)), *RESOURCES)
+    return (*depends_on(method), *(() if method == "ppmi" else load_flags(method)), *_MACHINE)
 
 
 ALL_FLAGS = tuple(dict.fromkeys(name for method in METHODS for name in flags_of(method)))
@@ -15,7 +17,7 @@ ALL_FLAGS = tuple(dict.fromkeys(name for method in METHODS for name in flags_of(
 
 def method_settings(call: Call, method: str) -> Settings:
     """The call's settings. Those that apply are shown, and one that was typed but does not apply is an error."""
-    used = [name for name in flags_of(method) if name not in RESOURCES]
+    used = [name for name in flags_of(method) if name not in _MACHINE]
     call.refuse((name for name in ALL_FLAGS if name not in used), f"to {method}")
     if call.typed.get("clean") is False:
         call.refuse(CLEANING, "with --no-clean")

@@ -6,7 +6,7 @@ from hyperwords.cli.call import Call
 from hyperwords.progress import log
 from hyperwords.settings import TRAINING, WINDOW, Settings
 
-WINDOW_TRAINER = (*WINDOW, *TRAINING, "encoding", "cpu", "memory", "tmp")
+WINDOW_TRAINER = (*WINDOW, *TRAINING, "encoding", "cpu", "memory", "tmp", "device")
 
 
 def trainer_settings(call: Call, shown: Iterable[str] | None = None) -> Settings:

@@ -6,7 +6,7 @@ from hyperwords.native.jit import inline, kernel
 
 
 @inline
-def _rules(a: float, a_star: float, b: float, shift: float, epsilon: float) -> tuple[float, float]:
+def apply_rules(a: float, a_star: float, b: float, shift: float, epsilon: float) -> tuple[float, float]:
     """3CosAdd and 3CosMul (Levy & Goldberg 2014), from a candidate's cosines with a question's three words."""
     return a_star - a + b, (a_star + shift) * (b + shift) / (a + shift + epsilon)
 
@@ -32,13 +32,13 @@ def improve_answers(
         # Few tiles hold a new best, so first ask only whether this one does: that loop has no branch and is vectorised.
         best_add, best_mul, beaten = best[q, 0], best[q, 1], False
         for x in range(len(rows)):
-            add, mul = _rules(a[x], a_star[x], b[x], shift, epsilon)
+            add, mul = apply_rules(a[x], a_star[x], b[x], shift, epsilon)
             beaten |= (add > best_add) | (mul > best_mul)
         if not beaten:
             continue
         for x in range(len(rows)):
-            add, mul = _rules(a[x], a_star[x], b[x], shift, epsilon)
-            if (add > best_add or mul > best_mul) and not _is_among(word_of[rows[x]], banned[q]):
+            add, mul = apply_rules(a[x], a_star[x], b[x], shift, epsilon)
+            if (add > best_add or mul > best_mul) and not is_among(word_of[rows[x]], banned[q]):
                 if add > best_add:
                     best_add, found[q, 0] = add, rows[x]
                 if mul > best_mul:
@@ -47,7 +47,7 @@ def improve_answers(
 
 
 @inline
-def _is_among(word: int, three: np.ndarray) -> bool:
+def is_among(word: int, three: np.ndarray) -> bool:
     return (word == three[0]) | (word == three[1]) | (word == three[2])
 
 

@@ -36,10 +36,15 @@ def best_candidates(
     given, word_of = np.ascontiguousarray(given, np.int64), np.ascontiguousarray(word_of, np.int64)
     words, places = np.unique(given, return_inverse=True)
     questions = places.reshape(given.shape)
-    cosines = (_dense_cosines if representation.is_dense else _sparse_cosines)(representation.m, words)
     # Mapping cosines to (c+1)/2 gives the same order as adding 1 to them and doubling epsilon.
     shift, guard = np.array((1, 2 * epsilon) if representation.is_dense else (0, epsilon), np.float32)
 
+    if runtime.device == "cuda":
+        from hyperwords.evaluation.analogy_card import search_on_card
+
+        return search_on_card(representation, word_of, words, questions, (shift, guard))
+
+    cosines = (_dense_cosines if representation.is_dense else _sparse_cosines)(representation.m, words)
     candidates = np.flatnonzero(word_of >= 0)
     tile = int(np.clip(runtime.memory // (8 * len(words) * runtime.threads), _SMALLEST_TILE, _TILE))
     tiles = min(_PASSES_IN_A_PIECE // len(given), len(candidates) // (4 * runtime.threads * tile))

@@ -31,7 +31,12 @@ def truncated_svd(matrix: SparseMatrix, settings: Settings, runtime: Runtime) ->
     count = min(settings.dim, *matrix.shape)
     needed = _dense_bytes(matrix.shape, count)
     require_memory(needed, f"an SVD of {count:,} dimensions", "lower --dim, or count with a higher --thr")
-    if settings.solver == "lanczos":
+    if runtime.device == "cuda":
+        from hyperwords.factorization.card import Card, send
+
+        factors = lanczos_svd(*send(matrix, needed), count, settings.tol, settings.seed, Card())
+        u, s, v = (factor.get() for factor in factors)
+    elif settings.solver == "lanczos":
         from hyperwords.factorization.panels import arrange
         from hyperwords.factorization.processor import Processor
 

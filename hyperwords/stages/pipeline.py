@@ -11,7 +11,7 @@ import numpy as np
 from hyperwords.corpus.encode import encode
 from hyperwords.corpus.encoded import EncodedCorpus
 from hyperwords.corpus.source import corpus_files
-from hyperwords.errors import InputError
+from hyperwords.errors import InputError, UsageError
 from hyperwords.formats.artefact import Origin, PathLike, beside, reading, writing
 from hyperwords.formats.matrix import open_matrix
 from hyperwords.formats.vocabulary import CONTEXTS, FREQUENCIES, WORDS, read_tokens
@@ -41,8 +41,10 @@ def corpus2vectors(
 
     `preset("recommended", method)` gives the command's settings. The counts and matrices on the way are not kept.
     """
-    check(method, settings)
     runtime, out = runtime or Runtime(), Path(folder, method)
+    if method == "ppmi" and runtime.device != "cpu":
+        raise UsageError("--device does not apply to ppmi, which has no step on a GPU; drop it")
+    check(method, settings, runtime)
     inputs, values = input_files(corpus, folder, settings), settings.values(depends_on(method))
     with ExitStack() as outputs:
         if method in TRAINED_METHODS:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from hyperwords.evaluation.similarity import SimilarityResult, evaluate_similarity
 from hyperwords.evaluation.tasks import load_analogy_task, load_similarity_task
 from hyperwords.formats.artefact import PathLike
+from hyperwords.native.devices import check_device
 from hyperwords.progress import log
 from hyperwords.representations.representation_factory import load_representation
 from hyperwords.settings import Runtime, Settings
@@ -32,6 +33,7 @@ def analogy_eval(
     """The result on each set of analogies. `name` is the kind of representation, such as SGNS."""
     from hyperwords.evaluation.analogy import evaluate_analogies  # It brings in numba, which ws_eval does without.
 
+    check_device(runtime or Runtime(), settings)
     loaded = [load_analogy_task(task, settings) for task in tasks]
     representation = load_representation(name, path, settings, runtime)
     if not representation.unit_rows:

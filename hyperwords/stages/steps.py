@@ -4,7 +4,8 @@ Whatever runs several stages plans from this table. It imports no kernels, so th
 """
 
 from hyperwords.errors import UsageError, unknown_name
-from hyperwords.settings import CLEANING, GLOVE, METHODS, PMI, SVD, TRAINING, WINDOW, WINDOW_METHODS, Settings
+from hyperwords.native.devices import check_device
+from hyperwords.settings import CLEANING, GLOVE, METHODS, PMI, SVD, TRAINING, WINDOW, WINDOW_METHODS, Runtime, Settings
 
 # A step's result depends on these, and on the result of the step before it.
 STEP_SETTINGS: dict[str, tuple[str, ...]] = {
@@ -42,8 +43,8 @@ def load_flags(method: str) -> tuple[str, ...]:
     return ("eig", *_SUM, "nrm") if method == "svd" else (*_SUM, "nrm")
 
 
-def check(method: str, settings: Settings) -> None:
-    """Refuse now what one of the method's later steps would refuse."""
+def check(method: str, settings: Settings, runtime: Runtime | None = None) -> None:
+    """Refuse now what one of the method's later steps would refuse. Give `runtime` if they run on this machine."""
     if method not in METHODS:
         raise unknown_name("method", method, METHODS)
     if settings.w_plus_c and (settings.pos or "w_plus_c" not in load_flags(method)):
@@ -55,3 +56,5 @@ def check(method: str, settings: Settings) -> None:
         from hyperwords.training.models import MODELS
 
         MODELS[method].check(settings)
+    if runtime:
+        check_device(runtime, settings, depends_on(method))

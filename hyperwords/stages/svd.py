@@ -14,6 +14,7 @@ from hyperwords.formats.vocabulary import (
     write_token_counts,
     write_tokens,
 )
+from hyperwords.native.devices import check_device
 from hyperwords.progress import log
 from hyperwords.settings import SVD, Runtime, Settings
 
@@ -23,6 +24,8 @@ def ppmi2svd(matrix: PathLike, out: PathLike, settings: Settings, runtime: Runti
 
     Writes `<out>.ut.npy`, `<out>.s.npy` and `<out>.vt.npy`, with the matrix's vocabularies and frequencies.
     """
+    runtime = runtime or Runtime()
+    check_device(runtime, settings, SVD)
     stem = matrix if beside(matrix, ".npz").exists() else str(matrix).removesuffix(".npz")
     path = beside(stem, ".npz")
     recorded = settings.values(SVD)
@@ -37,7 +40,7 @@ def ppmi2svd(matrix: PathLike, out: PathLike, settings: Settings, runtime: Runti
         write_tokens(draft.path(CONTEXTS), contexts)
         if frequencies is not None:
             write_token_counts(draft.path(FREQUENCIES), words, frequencies)
-        factors = truncated_svd(ppmi, settings, runtime or Runtime()) if ppmi.nnz else None
+        factors = truncated_svd(ppmi, settings, runtime) if ppmi.nnz else None
         if factors is None or not len(factors.s):
             raise InputError(path, f"no PMI is positive with --neg {ppmi.shift}; lower it, or count more text")
         if len(factors.s) < settings.dim:

@@ -1,6 +1,7 @@
 """From a corpus, pairs or counts to trained vectors."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from hyperwords.corpus.encode import as_encoded, input_paths
 from hyperwords.corpus.encoded import EncodedCorpus
@@ -19,6 +20,7 @@ from hyperwords.formats.vocabulary import (
     write_token_counts,
     write_tokens,
 )
+from hyperwords.native.devices import check_device
 from hyperwords.settings import GLOVE, OPTIONS, TRAINING, WINDOW, Runtime, Settings
 from hyperwords.training import warm_start
 from hyperwords.training.cpu.sampling import CpuSamplingTrainer
@@ -26,9 +28,16 @@ from hyperwords.training.driver import run_epochs
 from hyperwords.training.glove import GloveTrainer
 from hyperwords.training.models import MODELS
 from hyperwords.training.models.given_pairs import CountedPairs, ListedPairs
+from hyperwords.training.sampling import SamplingTrainer
 from hyperwords.training.trainer import Trainer
 
 _GIVEN_PAIRS = tuple(name for name in TRAINING if name != "noise")
+
+
+class _Device(NamedTuple):
+    windows: type[Windows]
+    sampling: type[SamplingTrainer]
+    glove: type[GloveTrainer]
 
 
 def train(
@@ -45,11 +54,11 @@ def train(
         raise unknown_name("method", method, MODELS)
     MODELS[method].check(settings)
     runtime = runtime or Runtime()
+    device = _device(settings, runtime)
 
     def prepare() -> Trainer:
-        return CpuSamplingTrainer(
-            MODELS[method](Windows(as_encoded(corpus, settings, runtime), settings)), settings, runtime
-        )
+        windows = device.windows(as_encoded(corpus, settings, runtime), settings)
+        return device.sampling(MODELS[method](windows), settings, runtime)
 
     lists = [path for path in (settings.vocab, settings.stop) if path]
     return _run(method, (*WINDOW, *TRAINING), input_paths(corpus), lists, out, settings, prepare, resume)
@@ -66,11 +75,12 @@ def train_on_pairs(
 ) -> list[float]:
     """Train SGNS on a file of pairs. `vocabularies` are `token count` files of the words and contexts to keep."""
     runtime = runtime or Runtime()
+    device = _device(settings, runtime)
 
     def prepare() -> Trainer:
         given = (read_token_counts(vocabularies[0]), read_token_counts(vocabularies[1])) if vocabularies else None
         model = ListedPairs(read_pairs(pairs, runtime, settings.encoding), settings.seed, given)
-        return CpuSamplingTrainer(model, settings, runtime)
+        return device.sampling(model, settings, runtime)
 
     return _run("sgns", _GIVEN_PAIRS, [pairs], vocabularies or (), out, settings, prepare, resume)
 
@@ -80,10 +90,11 @@ def train_on_counts(
 ) -> list[float]:
     """Train SGNS on the pairs that a file of counts stands for."""
     runtime = runtime or Runtime()
+    device = _device(settings, runtime)
 
     def prepare() -> Trainer:
         loaded = load_counts(counts, runtime, settings.encoding)
-        return CpuSamplingTrainer(CountedPairs(loaded, loaded.digest(), settings.seed, runtime), settings, runtime)
+        return device.sampling(CountedPairs(loaded, loaded.digest(), settings.seed, runtime), settings, runtime)
 
     return _run("sgns", _GIVEN_PAIRS, [counts], (), out, settings, prepare, resume)
 
@@ -93,12 +104,24 @@ def glove(
 ) -> list[float]:
     """Train GloVe. `preset(name, "glove")` gives settings with its own rate and number of epochs."""
     runtime = runtime or Runtime()
+    device = _device(settings, runtime)
 
     def prepare() -> Trainer:
         loaded = load_counts(counts, runtime, settings.encoding)
-        return GloveTrainer(loaded, loaded.digest(), settings, runtime)
+        return device.glove(loaded, loaded.digest(), settings, runtime)
 
     return _run("glove", GLOVE, [counts], (), out, settings, prepare, resume)
+
+
+def _device(settings: Settings, runtime: Runtime) -> _Device:
+    check_device(runtime, settings, TRAINING)
+    if runtime.device == "cpu":
+        return _Device(Windows, CpuSamplingTrainer, GloveTrainer)
+    from hyperwords.training.gpu.glove import GpuGloveTrainer
+    from hyperwords.training.gpu.sampling import GpuSamplingTrainer
+    from hyperwords.training.gpu.windows import GpuWindows
+
+    return _Device(GpuWindows, GpuSamplingTrainer, GpuGloveTrainer)
 
 
 def _run(

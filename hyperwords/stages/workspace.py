@@ -40,7 +40,7 @@ class Workspace:
 
     def check(self, method: str) -> None:
         settings = self.settings_for(method)
-        check(method, settings)
+        check(method, settings, self.runtime)
         for path in input_files(self.corpus, self.folder, settings):
             if not Path(path).is_file():
                 raise InputError(path, "a pipe cannot be checked for changes; save the text in a file")

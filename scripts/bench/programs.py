@@ -66,8 +66,19 @@ def random_vectors(path: str, rows: str) -> None:
         write_vectors(file, [f"word{row}" for row in range(len(matrix))], matrix, threads=Runtime().threads)
 
 
+def with_bars(*words: str) -> None:
+    """A hyperwords command that draws its progress bars even in a log, which then shows how far it got."""
+    from hyperwords.cli.dispatch import exit_after, run
+
+    sys.stderr.isatty = lambda: True  # type: ignore[method-assign]
+    exit_after(lambda: run(list(words)))
+
+
 def gpu_train(method: str, epochs: str) -> None:
-    """The figure is millions of corpus tokens, or of GloVe's cells, a second, over all epochs and their checkpoints."""
+    """The figure is millions of corpus tokens, or of GloVe's cells, a second, over all epochs and their checkpoints.
+
+    The card's kernels are compiled anew in each process, so one epoch is trained first, off the clock.
+    """
     from hyperwords.progress import report_to
     from hyperwords.settings import Runtime, preset
     from hyperwords.stages.training import glove, train
@@ -79,11 +90,15 @@ def gpu_train(method: str, epochs: str) -> None:
         if label == "training" and total:
             print("figure", total / (time.perf_counter() - start) / 1e6)
 
+    def run(epochs: int) -> None:
+        if method == "glove":
+            glove("counts.npz", "gpu-glove", preset("vanilla", method, dim=200, epochs=epochs), Runtime(device="cuda"))
+        else:
+            train(method, "corpus.txt", f"gpu-{method}", preset("song", method, epochs=epochs), Runtime(device="cuda"))
+
+    run(1)
     report_to(clock)
-    if method == "glove":
-        glove("counts.npz", "gpu-glove", preset("vanilla", method, dim=200, epochs=int(epochs)), Runtime(device="cuda"))
-    else:
-        train(method, "corpus.txt", f"gpu-{method}", preset("song", method, epochs=int(epochs)), Runtime(device="cuda"))
+    run(int(epochs))
 
 
 def gpu_svd(dim: str) -> None:

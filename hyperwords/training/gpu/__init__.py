@@ -1,0 +1,1 @@
+"""The trainers' kernels for a CUDA card."""

@@ -1,0 +1,91 @@
+"""--device cuda from the command line, and the PTX of all that it launches."""
+
+import json
+import re
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from hyperwords.cli import make
+from hyperwords.settings import WINDOW_METHODS
+
+pytestmark = pytest.mark.usefixtures("card")
+
+CUDA = ("--device", "cuda")
+SMALL = ("--thr", 1, "--win", 1, "--dim", 3)
+
+
+@pytest.fixture(autouse=True)
+def inputs(in_tmp):
+    Path("text").write_text("a b c d\ne a\n")
+    Path("pairs").write_text("a x 0.5\nb y 2\na z 1\n")
+    Path("counts").write_text("2 a x\n1 b y\n1 a z\n3 c x\n")
+    Path("questions").write_text("a b c d\nb c d e\n")
+
+
+def shapes(folder):
+    return {path.name: path.suffix == ".npy" and np.load(path).shape for path in Path(folder).iterdir()}
+
+
+@pytest.mark.parametrize("method", [*WINDOW_METHODS, "glove", "svd"])
+def test_corpus2vectors_writes_the_files_that_it_does_on_the_processor(cli, method):
+    flags = ("--method", method, *SMALL, "--sub", 0, *(() if method == "svd" else ("--epochs", 2)))
+    cli("corpus2vectors", *flags, "text", "processor")
+    cli("corpus2vectors", *flags, *CUDA, "text", "card")
+    assert shapes("card") == shapes("processor")
+    ours, theirs = (json.loads(Path(folder, f"{method}.json").read_text()) for folder in ("card", "processor"))
+    assert ours["settings"] == theirs["settings"]
+    if method == "svd":
+        assert np.load("card/svd.s.npy") == pytest.approx(np.load("processor/svd.s.npy"), rel=1e-5)
+    else:
+        assert ours["losses"] == pytest.approx(theirs["losses"], rel=0.2 if method == "glove" else 0.02)
+
+
+@pytest.mark.parametrize("source", ["pairs", "counts"])
+def test_sgns_trains_on_given_pairs(cli, source):
+    cli("sgns", "--dim", 3, *CUDA, f"--{source}", source, "out")
+    assert json.loads(Path("out.json").read_text())["losses"] == pytest.approx([2 * np.log(2)], rel=0.01)
+    assert np.load("out.contexts.npy").any(axis=1).all()
+
+
+@pytest.mark.parametrize("method", ["svd", "ppmi"])
+def test_analogy_eval_prints_what_it_does_on_the_processor(cli, method):
+    Path("text").write_text("a b c d e a c e b d a b a\n")
+    cli("corpus2vectors", "--method", method, "--thr", 1, "--sub", 0, "text", "out")
+    arguments = ("--json", method, f"out/{method}", "questions")
+    assert cli("analogy_eval", *CUDA, *arguments).out == cli("analogy_eval", *arguments).out
+
+
+@pytest.mark.parametrize("line", ["cwin --thr 1 --win 1000 --dim 1000000 text", "glove --dim 1000000 counts"])
+def test_a_model_too_large_for_the_card_is_refused(cli, line):
+    Path("counts").write_text("".join(f"1 w{n} c{n}\n" for n in range(30_000)))
+    Path("text").write_text(" ".join(f"w{n}" for n in range(100)))
+    before = set(Path().iterdir())
+    assert re.search(r"needs \S+ on the GPU, which has \S+ free; lower", cli(*line.split(), *CUDA, "out", code=1).error)
+    assert set(Path().iterdir()) == before
+
+
+def test_each_kernel_is_launched_with_one_signature_and_compiles_to_ptx(cli, card, monkeypatch):
+    if not card:
+        pytest.skip("on hardware, every launch compiles its kernel")
+    from numba import cuda
+
+    card.native.require_card.cache_clear()
+    assert (
+        make.run(["build", "dsg", "cwin", "glove", "CORPUS=text", "THR=1", "SUB=0", "DIM=3", "EPOCHS=1", "DEVICE=cuda"])
+        == 0
+    )
+    cli("analogy_eval", *CUDA, "GLOVE", "out/glove", "questions")
+    assert card.signatures.keys() == {each for each in card.compiled if not each.targetoptions.get("device")}
+
+    h100 = SimpleNamespace(compute_capability=(9, 0))
+    monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: h100)  # Asked for each inlined helper.
+    for kernel, (signature,) in card.signatures.items():
+        fast = bool(kernel.targetoptions.get("fastmath"))
+        ptx, _ = cuda.compile_ptx(kernel.py_func, signature, device=False, fastmath=fast, cc=h100.compute_capability)
+        assert ".entry" in ptx
+        if fast:  # Each of these would make a training kernel several times slower, and nothing else would show it.
+            assert "shfl.sync.bfly" in ptx
+            assert not re.findall(r"\.local|\bcall\b|\b(?:mul|fma|div|sqrt)\S*\.f64", ptx)
