@@ -24,6 +24,7 @@ COMMANDS = {
     "Trainers": ("sgns", "dsg", "ssg", "sssg", "cbow", "cwin", "glove", "word2vecf"),
     "Converting vectors": ("svd2text", "sgns2text", "text2numpy", "export"),
     "Scores and queries": ("testsets", "ws_eval", "analogy_eval", "pos_eval", "nearest", "similarity"),
+    "Analyses": ("explain", "compare", "stability", "align", "drift"),
     "Experiments": ("sweep", "report"),
 }
 NAMES = [name for names in COMMANDS.values() for name in names]

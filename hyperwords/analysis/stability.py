@@ -1,0 +1,133 @@
+"""Whether a word's neighbours would come out again, from bootstrap samples of the lines (Antoniak & Mimno 2018)."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from scipy.special import stdtrit
+
+from hyperwords.analysis.rebuilding import bootstrapped, build, read_corpus
+from hyperwords.corpus.encoded import EncodedCorpus
+from hyperwords.corpus.samples import line_bounds
+from hyperwords.errors import InputError, UsageError
+from hyperwords.evaluation.significance import CONFIDENCE, Interval
+from hyperwords.formats.artefact import PathLike
+from hyperwords.formats.vocabulary import write_tokens
+from hyperwords.progress import progress
+from hyperwords.representations.base import Representation
+from hyperwords.representations.spelling import require_row
+from hyperwords.settings import Runtime, Settings, preset
+from hyperwords.stages.steps import check
+
+_FEWEST_LINES = 20
+
+
+@dataclass(frozen=True)
+class Recurrence:
+    """A neighbour in the whole corpus, and what became of it in the samples."""
+
+    word: str
+    count: int  # In the corpus
+    rank: int  # From 1
+    cosine: float
+    recurs: float  # The share of the samples in which it is among the nearest
+    mean: float  # Of its cosine, over the samples that have both words. NaN if fewer than two have.
+    interval: Interval  # Where the cosine of one more such sample falls, 95 times in 100
+
+
+@dataclass(frozen=True)
+class Stability:
+    word: str
+    count: int
+    samples: int
+    present: int  # The samples in which the word has a vector
+    overlap: float  # The share of its nearest words that a sample gives again, on average
+    neighbours: list[Recurrence]  # The nearest in the whole corpus, and any other that half of the samples list
+
+
+def stability(
+    method: str,
+    corpus: PathLike,
+    words: Sequence[str],
+    settings: Settings | None = None,
+    runtime: Runtime | None = None,
+    *,
+    samples: int = 25,
+    top: int = 10,
+    min_count: int = 0,
+) -> list[Stability]:
+    """Build a method's vectors from a corpus and from samples of it, and follow each word's `top` neighbours.
+
+    `settings` default to `preset("recommended", method)`. A neighbour must occur `min_count` times in the corpus.
+    """
+    settings, runtime = settings or preset("recommended", method), runtime or Runtime()
+    check(method, settings, runtime)
+    if samples < 2 or top < 1:
+        raise UsageError("stability needs at least 2 samples and 1 neighbour; raise --samples or --top")
+    text = read_corpus(corpus, settings, runtime)
+    _require_lines(text, runtime)
+    whole = build(method, text, settings, runtime)
+    queries = [whole.iw[require_row(whole, word, settings.exact_case)] for word in words]
+    counts = whole.require_frequencies("stability")
+    wanted = whole.known & (counts >= min_count)
+    if wanted.sum() <= top + 1:
+        remedy = "lower --top, or lower --min-count" if min_count else "lower --top or --thr"
+        raise InputError(text.name, f"only {wanted.sum():,} words can be neighbours, so all would recur; {remedy}")
+
+    cosines = np.empty((len(queries), samples, len(whole.iw)), np.float32)
+    with tempfile.TemporaryDirectory(prefix="hyperwords-") as folder, progress("samples", samples, "builds") as advance:
+        # Under --thr, a word near the threshold would be measured only in the samples that favour it.
+        write_tokens(vocabulary := Path(folder, "vocab"), whole.iw)
+        for at, sample in enumerate(bootstrapped(method, text, samples, replace(settings, vocab=vocabulary), runtime)):
+            cosines[:, at] = _cosines(sample, queries, whole.iw, wanted)
+            advance(1)
+    return [
+        _summary(query, whole, reference, drawn, top)
+        for query, reference, drawn in zip(queries, _cosines(whole, queries, whole.iw, wanted), cosines, strict=True)
+    ]
+
+
+def _require_lines(text: EncodedCorpus, runtime: Runtime) -> None:
+    """Lines are what is drawn. If there are few, or one is most of the text, the samples say little."""
+    longest = np.diff(line_bounds(text, runtime)).max()
+    if longest * _FEWEST_LINES > len(text.ids):
+        problem = f"one line has {longest:,} of the {len(text.ids):,} tokens, and samples are drawn by the line"
+        raise InputError(text.name, f"{problem}; add --lines sentence, or break the text into shorter lines")
+
+
+def _cosines(space: Representation, queries: Sequence[str], words: Sequence[str], wanted: np.ndarray) -> np.ndarray:
+    """Queries x words. NaN where the space lacks either, where the word is not wanted, and for the query itself."""
+    rows, columns = (space.lookup(each, exact_case=True) for each in (queries, words))
+    cosines = space.scores(rows)[:, columns]
+    return np.where((rows[:, None] >= 0) & (columns >= 0) & wanted & (rows[:, None] != columns), cosines, np.nan)
+
+
+def _summary(query: str, whole: Representation, reference: np.ndarray, drawn: np.ndarray, top: int) -> Stability:
+    counts, order = whole.require_frequencies("stability"), _nearest_first(reference)
+    listed = np.bincount(np.concatenate([_nearest_first(each)[:top] for each in drawn]), minlength=len(reference))
+    recurs, neighbours = listed / len(drawn), []
+    for rank in np.flatnonzero((np.arange(len(order)) < top) | (recurs[order] >= 0.5)).tolist():
+        row = order[rank]
+        figures = int(counts[row]), rank + 1, float(reference[row]), float(recurs[row])
+        neighbours.append(Recurrence(whole.iw[row], *figures, *_spread(drawn[:, row], whole)))
+    present = int(np.isfinite(drawn).any(axis=1).sum())
+    return Stability(
+        query, int(counts[whole.wi[query]]), len(drawn), present, float(recurs[order[:top]].mean()), neighbours
+    )
+
+
+def _nearest_first(cosines: np.ndarray) -> np.ndarray:
+    return np.argsort(-cosines, kind="stable")[: np.count_nonzero(np.isfinite(cosines))]  # NaN sorts last.
+
+
+def _spread(cosines: np.ndarray, whole: Representation) -> tuple[float, Interval]:
+    """The mean, and Student's prediction interval. The percentiles of so few samples would be too narrow."""
+    seen = cosines[np.isfinite(cosines)].astype(np.float64)
+    if (n := len(seen)) < 2:
+        return np.nan, Interval(np.nan, np.nan)
+    reach = stdtrit(n - 1, (1 + CONFIDENCE) / 2) * seen.std(ddof=1) * np.sqrt(1 + 1 / n)
+    largest = 1 if whole.unit_rows else np.inf
+    ends = np.clip([seen.mean() - reach, seen.mean() + reach], -largest if whole.is_dense else 0, largest)
+    return float(seen.mean()), Interval(*ends.tolist())
