@@ -2,7 +2,7 @@
 
 Where nothing changed, the real periods are one more deal of the lines. Every deal is scored in the same way, so with
 n shuffles the real one holds the highest score of all with a chance of 1 in n + 1. That bounds the chance of flagging
-any word at all, however the words depend on one another and however the scores are scaled (Westfall & Young 1993).
+any word at all, however the words depend on one another and however the scores are scaled.
 """
 
 from collections.abc import Sequence
