@@ -154,7 +154,7 @@ class Windows:
     def _weighed(self, word: np.ndarray, context: np.ndarray, offset: np.ndarray, window: np.ndarray) -> Pairs:
         weight = None
         if self.weighted:
-            weight = self.distance_weights[abs(offset)] * self.word_weights[word] * self.word_weights[context]
+            weight = self.distance_weights[np.abs(offset)] * self.word_weights[word] * self.word_weights[context]
         return Pairs(word, context, offset, window, weight)
 
 

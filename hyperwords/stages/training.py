@@ -104,11 +104,11 @@ def glove(
 ) -> list[float]:
     """Train GloVe. `preset(name, "glove")` gives settings with its own rate and number of epochs."""
     runtime = runtime or Runtime()
-    device = _device(settings, runtime)
+    trainer = _device(settings, runtime).glove
 
     def prepare() -> Trainer:
         loaded = load_counts(counts, runtime, settings.encoding)
-        return device.glove(loaded, loaded.digest(), settings, runtime)
+        return trainer(loaded, loaded.digest(), settings, runtime)
 
     return _run("glove", GLOVE, [counts], (), out, settings, prepare, resume)
 

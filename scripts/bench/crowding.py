@@ -120,7 +120,7 @@ def _walk(
                     y, sign, score = weights[own[at]], 1 if at == inputs else -1, np.float32(0)
                     for d in range(dim):
                         score += x[d] * y[d]
-                    odds = np.exp(min(-sign * score, 80.0))
+                    odds = np.exp(np.minimum(-sign * score, 80.0))
                     loss, error = loss + np.log(1 + odds), np.float32(rate * sign * odds / (1 + odds))
                     _add(changes[at], error, x)
                     for mover in range(inputs) if steps.pooled else range(line, line + 1):

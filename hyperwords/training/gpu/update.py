@@ -27,7 +27,7 @@ class Rows(NamedTuple):
 
 
 @inline
-def update(inputs: Rows, outputs: Rows, length: int, signs: Array, rate: float, errors: Array) -> float:
+def update(inputs: Rows, outputs: Rows, length: int, signs: Array, rate: float, errors: Array) -> np.float32:
     """Take one step on the first `length` numbers of each row, and return this lane's share of its loss.
 
     `signs` has BLOCK numbers for each input: the pair's weight, negated where the score should be low.
@@ -87,7 +87,7 @@ def _descend(inputs: Rows, outputs: Rows, starts: Array, length: int, errors: Ar
 
 
 @inline
-def _logistic(margin: float) -> tuple[float, float]:
+def _logistic(margin: float) -> tuple[np.float32, np.float32]:
     """1 - σ(margin) and -log σ(margin)."""
     small = np.float32(math.exp(-abs(margin)))
     softplus = np.float32(math.log(ONE + small))
