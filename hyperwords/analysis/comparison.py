@@ -13,7 +13,7 @@ from hyperwords.analysis.neighbours import overlap, shared_words, top_neighbours
 from hyperwords.errors import InputError, UsageError
 from hyperwords.evaluation.catalogue import CATALOGUE
 from hyperwords.evaluation.result import Result
-from hyperwords.evaluation.significance import CONFIDENCE, SAMPLES, Interval, Measure, paired_bootstrap
+from hyperwords.evaluation.significance import CONFIDENCE, SAMPLES, Interval, paired_bootstrap
 from hyperwords.evaluation.similarity import evaluate_similarity
 from hyperwords.evaluation.tasks import AnalogyTask, SimilarityTask, load_analogy_task, load_similarity_task
 from hyperwords.formats.artefact import PathLike
@@ -127,22 +127,19 @@ def _differences(
     spaces: Sequence[Representation], task: TestSet, samples: int, settings: Settings, runtime: Runtime
 ) -> Iterator[ScoreDifference]:
     first, second = (_evaluate(space, task, settings, runtime) for space in spaces)
-    both, units = first.covered & second.covered, _units(task)
-    drawn = np.bincount(units, weights=both) > 0
+    both = first.covered & second.covered
+    units = len(np.unique(task.units[both]))
     coverage = f"both cover {both.sum():,} of {len(both):,} items"
-    if drawn.sum() < _FEWEST_UNITS:
-        what = "pairs" if isinstance(task, SimilarityTask) else f"different pairs to find, not {drawn.sum()}"
+    if units < _FEWEST_UNITS:
+        what = "pairs" if isinstance(task, SimilarityTask) else f"different pairs to find, not {units}"
         raise InputError(task.name, f"{coverage}, and an interval needs {_FEWEST_UNITS} {what}; use another set")
-
-    def by_unit(measure: Measure) -> Measure:
-        return lambda weights: measure(weights[:, units] * both)
 
     for metric in filter(second.measures().__contains__, first.measures()):
         scores = first.score(metric, both), second.score(metric, both)
         if not np.isfinite(scores).all():
             raise InputError(task.name, f"{coverage}, and these all have the same score; use another set")
-        ours, theirs = (by_unit(result.measures()[metric]) for result in (first, second))
-        difference, interval, p_value = paired_bootstrap(ours, theirs, drawn, settings.seed, samples)
+        ours, theirs = (result.measures()[metric] for result in (first, second))
+        difference, interval, p_value = paired_bootstrap(ours, theirs, both, settings.seed, samples, task.units)
         yield ScoreDifference(task.name, metric, int(both.sum()), len(both), *scores, difference, interval, p_value)
 
 
@@ -152,17 +149,6 @@ def _evaluate(space: Representation, task: TestSet, settings: Settings, runtime:
     from hyperwords.evaluation.analogy import evaluate_analogies  # It brings in numba.
 
     return evaluate_analogies(space, task, settings, runtime)
-
-
-def _units(task: TestSet) -> np.ndarray:
-    """Number the items so that those which are drawn together have one number.
-
-    An analogy set asks for each pair, b : b*, dozens of times with other examples, and these stand or fall together.
-    """
-    if isinstance(task, SimilarityTask):
-        return np.arange(len(task.pairs))
-    questions = task.questions
-    return np.unique(questions.answers * np.int64(len(questions.words)) + questions.given[:, 2], return_inverse=True)[1]
 
 
 def _judged(scores: Sequence[ScoreDifference]) -> list[ScoreDifference]:

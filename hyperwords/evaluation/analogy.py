@@ -100,7 +100,7 @@ def evaluate_analogies(
     }
     signed = signature(task.digest(settings.exact_case), settings, ("epsilon", "restrict"), items)
     sections = task.questions.section_names, task.questions.sections
-    return AnalogyResult(task.name, signed, covered, scored, predicted, right, *sections)
+    return AnalogyResult(task.name, signed, covered, scored, predicted, right, *sections, units=task.units)
 
 
 def _candidates(representation: Representation, settings: Settings) -> np.ndarray:

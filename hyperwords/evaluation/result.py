@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ class Result:
     signature: str
     covered: np.ndarray  # The items whose words the representation knows.
     scored: np.ndarray  # The items that count.
+    units: np.ndarray | None = field(default=None, kw_only=True)  # The task's, where items are not independent.
 
     def measures(self) -> dict[str, Measure]:
         """The measure of each metric that applies: spearman, or add and mul."""
@@ -33,11 +34,12 @@ class Result:
         return float(self.measures()[metric](chosen[None].astype(float))[0])
 
     def interval(self, metric: str, seed: int = 1) -> Interval:
-        return bootstrap_interval(self.measures()[metric], self.scored, seed)
+        return bootstrap_interval(self.measures()[metric], self.scored, seed, units=self.units)
 
     def against(self, other: "Result", metric: str, seed: int = 1) -> Difference:
         """This score less another on the same task, over the items that both score."""
-        return paired_bootstrap(self.measures()[metric], other.measures()[metric], self.scored & other.scored, seed)
+        ours, theirs = self.measures()[metric], other.measures()[metric]
+        return paired_bootstrap(ours, theirs, self.scored & other.scored, seed, units=self.units)
 
     def coverage(self) -> str:
         return f"{self.covered.sum():,} of {len(self.covered):,} covered ({self.covered.mean():.1%})"

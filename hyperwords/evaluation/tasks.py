@@ -28,6 +28,11 @@ class Task:
         """The mask of the items whose words `lookup` finds."""
         raise NotImplementedError
 
+    @property
+    def units(self) -> np.ndarray:
+        """A number for each item, the same for those that a bootstrap must draw together."""
+        raise NotImplementedError
+
     def covered_by(self, vocabulary: Iterable[str], exact_case: bool = False) -> np.ndarray:
         """The mask of the items that these words cover, with which to score several representations alike."""
         fold = str if exact_case else folded
@@ -55,6 +60,10 @@ class SimilarityTask(Task):
     def covered(self, lookup: Lookup) -> np.ndarray:
         return self.rows(lookup).min(axis=1) >= 0
 
+    @property
+    def units(self) -> np.ndarray:
+        return np.arange(len(self.pairs))
+
     def _items(self) -> Iterable[str]:
         return (f"{x}\t{y}\t{gold:.12g}" for (x, y), gold in zip(self.pairs, self.gold.tolist(), strict=True))
 
@@ -75,6 +84,12 @@ class AnalogyTask(Task):
 
     def covered(self, lookup: Lookup) -> np.ndarray:
         return (self.rows(lookup) >= 0).all(axis=1) & np.isin(self.questions.answers, self.accepted(lookup)[0])
+
+    @cached_property
+    def units(self) -> np.ndarray:
+        """A set asks for each pair, b : b*, dozens of times with other examples, and these stand or fall together."""
+        pairs = self.questions.answers * np.int64(len(self.questions.words)) + self.questions.given[:, 2]
+        return np.unique(pairs, return_inverse=True)[1]
 
     @cached_property
     def _answers(self) -> tuple[np.ndarray, list[str]]:

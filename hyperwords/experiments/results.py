@@ -1,6 +1,6 @@
 """What a sweep leaves in its folder, and `read_results`, which reads it at any time, finished or not.
 
-    plan.json, plan.npz      every run and the names of its measurements; each task's items and gold scores
+    plan.json, plan.npz      every run and the names of its measurements; each task's items, units and gold scores
     measurements/scores-*    a representation's outcome on every item that it covers
     measurements/tagging-*   a tagger's accuracies, and its outcome on every test token
     measurements/timing-*    a trainer's speed
@@ -37,6 +37,7 @@ class TaskItems(NamedTuple):
     kind: str  # similarity or analogy
     items: np.ndarray  # The mask of the items that every vocabulary of the sweep covers. All runs are scored on them.
     gold: np.ndarray | None
+    units: np.ndarray  # Items with one number are resampled together, and fall in one half.
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +134,7 @@ def read_results(folder: PathLike) -> Results:
             raise InputError(folder, "no sweep has written here; name the folder that `hyperwords sweep` was given")
         with np.load(beside(stem, ".npz")) as arrays:
             tasks = {
-                name: TaskItems(kind, arrays[f"{at}.items"], arrays.get(f"{at}.gold"))
+                name: TaskItems(kind, arrays[f"{at}.items"], arrays.get(f"{at}.gold"), arrays[f"{at}.units"])
                 for at, (name, kind) in enumerate(plan["tasks"].items())
             }
     return gather(Path(folder), plan, tasks)
@@ -179,7 +180,8 @@ def _read_scores(stem: Path, notes: list[dict[str, str]], run: Run, tasks: dict[
                 run.gaps[name] = note["error"]
                 continue
             values = {metric: arrays[f"{at}.{metric}"] for metric in METRICS[task.kind] if f"{at}.{metric}" in arrays}
-            outcome = Outcome(name, note["signature"], arrays[f"{at}.covered"], task.items, values, task.gold)
+            covered = arrays[f"{at}.covered"]
+            outcome = Outcome(name, note["signature"], covered, task.items, values, task.gold, units=task.units)
             if task.gold is not None and np.isnan(outcome.score("spearman")):
                 run.gaps[name] = "the vectors give every pair the same score"
             else:

@@ -57,7 +57,7 @@ def common_items(test_set: TestSet, vocabularies: Iterable[Sequence[str]], setti
     task = test_set.task()
     limit = settings.restrict if isinstance(task, AnalogyTask) else None
     items = np.logical_and.reduce([task.covered_by(words[:limit], settings.exact_case) for words in vocabularies])
-    return TaskItems(test_set.kind, items, task.gold if isinstance(task, SimilarityTask) else None)
+    return TaskItems(test_set.kind, items, task.gold if isinstance(task, SimilarityTask) else None, task.units)
 
 
 def score(step: Step, runtime: Runtime) -> None:

@@ -106,7 +106,8 @@ def _write_plan(folder: Path, design: Design, manifest: dict[str, Any]) -> str:
         draft.digest, draft.notes = digest, manifest
         arrays: dict[str, Any] = {}
         for at, task in enumerate(design.tasks.values()):
-            arrays |= {f"{at}.items": task.items} | ({} if task.gold is None else {f"{at}.gold": task.gold})
+            parts = {"items": task.items, "units": task.units, "gold": task.gold}
+            arrays |= {f"{at}.{name}": array for name, array in parts.items() if array is not None}
         np.savez_compressed(draft.path(".npz"), **arrays)
         for table in (folder / RESULTS, folder / SPEEDS):
             if _is_of_another_plan(table, digest):

@@ -27,6 +27,12 @@ def test_an_accuracys_interval_is_the_binomial_one_on_the_chosen_items():
     assert bootstrap_interval(accuracy(right), items) == pytest.approx((0.25 - margin, 0.25 + margin), abs=0.006)
 
 
+def test_repeats_of_an_item_make_an_interval_no_narrower():
+    right, units = np.arange(400) < 100, np.arange(400).repeat(20)
+    repeated = bootstrap_interval(accuracy(right[units]), ALL[units], units=units)
+    assert repeated == pytest.approx(bootstrap_interval(accuracy(right), ALL))
+
+
 def test_the_seed_decides_the_interval():
     measure = spearman(*np.random.default_rng(0).random((2, 400)))
     assert (

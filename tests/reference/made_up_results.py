@@ -10,7 +10,9 @@ TOKENS = 10_000_000
 def made_up(configurations, tasks, values, **fields):
     """`tasks` gives each name's kind and size. `values(configuration, task)` gives the outcomes by metric."""
     items = {
-        name: TaskItems(kind, np.ones(size, bool), np.arange(size, dtype=float) if kind == "similarity" else None)
+        name: TaskItems(
+            kind, np.ones(size, bool), np.arange(size, dtype=float) if kind == "similarity" else None, np.arange(size)
+        )
         for name, (kind, size) in tasks.items()
     }
     names, runs = {}, []
@@ -20,7 +22,7 @@ def made_up(configurations, tasks, values, **fields):
         if each.timed:
             run.speed = {"words_per_second": 6e6 / each.settings.win, "seconds": 1, "threads": 2, "device": "cpu"}
         else:
-            for task, (_, mask, gold) in items.items():
+            for task, (_, mask, gold, _) in items.items():
                 run.outcomes[task] = Outcome(task, "", mask, mask, values(each, task), gold)
         runs.append(run)
     scored, timed = ([run for run in runs if run.configuration.timed == flag] for flag in (False, True))

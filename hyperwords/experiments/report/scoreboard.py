@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from hyperwords.evaluation.measures import accuracy, spearman
 from hyperwords.evaluation.significance import Difference, Measure, paired_bootstrap
 from hyperwords.experiments.configuration import Configuration
 from hyperwords.experiments.results import METRICS, Results, Run
@@ -59,7 +60,7 @@ Entrant = list[tuple[Candidate, int]]
 class Scoreboard:
     def __init__(self, results: Results) -> None:
         self.results = results
-        self._parts = {name: split(task.items) for name, task in results.tasks.items()}
+        self._parts = {name: split(task.items, task.units)[:, task.items] for name, task in results.tasks.items()}
         scored = grouped((run for run in results.runs if run.outcomes or run.tagging), lambda run: run.name)
         self.candidates = [self._candidate(runs) for runs in scored.values()]
         every = (Column(name, metric) for name, task in results.tasks.items() for metric in METRICS[task.kind])
@@ -91,11 +92,13 @@ class Scoreboard:
 
     def difference(self, first: Entrant, second: Entrant, columns: Sequence[Column]) -> Difference:
         """The first's mean score less the second's, with both scored on the same resamplings of the items."""
-        items = np.concatenate([self.results.tasks[column.task].items for column in columns])
-        return paired_bootstrap(self._measure(first, columns), self._measure(second, columns), items)
+        tasks = [self.results.tasks[column.task] for column in columns]
+        units = np.concatenate([task.units[task.items] * len(tasks) + at for at, task in enumerate(tasks)])
+        measures = self._measure(first, columns), self._measure(second, columns)
+        return paired_bootstrap(*measures, np.ones(len(units), bool), units=units)
 
     def _measure(self, entrant: Entrant, columns: Sequence[Column]) -> Measure:
-        ends = np.cumsum([len(self.results.tasks[column.task].items) for column in columns])
+        ends = np.cumsum([self.results.tasks[column.task].items.sum() for column in columns])
 
         def measure(weights: np.ndarray) -> np.ndarray:
             scores = []
@@ -121,12 +124,10 @@ class Scoreboard:
         return [candidate for candidate in self.candidates if column in candidate.by_seed]
 
 
-def split(items: np.ndarray) -> np.ndarray:
+def split(items: np.ndarray, units: np.ndarray) -> np.ndarray:
     """The weights of all the items, and of two halves drawn at random, since many sets are sorted by topic or score."""
-    parts = np.zeros((3, len(items)))
-    shuffled = np.random.default_rng(1).permutation(np.flatnonzero(items))
-    parts[ALL, shuffled] = parts[HALVES[0], shuffled[::2]] = parts[HALVES[1], shuffled[1::2]] = 1
-    return parts
+    shuffled = np.random.default_rng(1).permutation(np.unique(units[items]))
+    return np.array([items & np.isin(units, part) for part in (shuffled, shuffled[::2], shuffled[1::2])], float)
 
 
 def ranked(candidates: Iterable[Candidate], columns: Sequence[Column], part: int = ALL) -> list[Candidate]:
@@ -161,5 +162,7 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 
 
 def _measures(runs: list[Run], column: Column) -> list[Measure]:
+    """Over the scored items alone. On a small corpus they are few, and the bootstrap is that much quicker."""
     outcomes = (run.outcomes[column.task] for run in runs if column.task in run.outcomes)
-    return [outcome.measures()[column.metric] for outcome in outcomes if column.metric in outcome.values]
+    found = ((each.values[column.metric], each.gold, each.scored) for each in outcomes if column.metric in each.values)
+    return [accuracy(own[mask]) if gold is None else spearman(own[mask], gold[mask]) for own, gold, mask in found]

@@ -143,7 +143,7 @@ def test_the_advice_names_the_best_and_its_command(board):
 
 
 def test_cross_validation_does_not_reward_luck_on_the_half_that_chose():
-    _, first, second = split(np.ones(100, bool)) > 0
+    _, first, second = split(np.ones(100, bool), np.arange(100)) > 0
     right = {1: first | (second & (second.cumsum() <= 10)), 5: second | (first & (first.cumsum() <= 5))}
     configurations = [Configuration("sgns", Settings(neg=neg)) for neg in right]
     board = Scoreboard(made_up(configurations, QUESTIONS, lambda each, _: {"add": right[each.settings.k]}))
@@ -156,7 +156,7 @@ def test_cross_validation_does_not_reward_luck_on_the_half_that_chose():
 
 @pytest.mark.parametrize(("on_second_half", "commands"), [(25, 2), (0, 1)])
 def test_a_specialist_is_offered_only_if_it_gains_when_held_out(on_second_half, commands):
-    _, first, second = split(np.ones(100, bool)) > 0
+    _, first, second = split(np.ones(100, bool), np.arange(100)) > 0
     lucky = first | (second & (second.cumsum() <= on_second_half))
     steady = (first & (first.cumsum() <= 20)) | (second & (second.cumsum() <= 20))
 
@@ -172,7 +172,7 @@ def test_a_specialist_is_offered_only_if_it_gains_when_held_out(on_second_half, 
 
 def test_halves_share_out_only_the_scored_items():
     items = np.arange(30) % 3 > 0
-    whole, first, second = split(items)
+    whole, first, second = split(items, np.arange(len(items)))
     assert (whole == items).all() and (first + second == items).all() and first.sum() == 10
 
 
@@ -257,3 +257,9 @@ def test_coverage_counts_the_common_items_and_the_run_that_knows_fewest():
     outcomes = results.runs[0].outcomes
     outcomes["questions"] = replace(outcomes["questions"], covered=np.arange(100) >= 5)
     assert tables(trust.blocks(Scoreboard(results)))["Coverage"] == [["questions", "100", "80", "80.0%", "75"]]
+
+
+def test_questions_that_ask_for_one_pair_fall_in_one_half():
+    units = np.arange(200) % 10
+    _, first, second = split(np.ones(200, bool), units) > 0
+    assert sorted([*set(units[first]), *set(units[second])]) == list(range(10)) and first.sum() == second.sum()
