@@ -40,6 +40,10 @@ def ppmi2svd(matrix: PathLike, out: PathLike, settings: Settings, runtime: Runti
         write_tokens(draft.path(CONTEXTS), contexts)
         if frequencies is not None:
             write_token_counts(draft.path(FREQUENCIES), words, frequencies)
+        if settings.dim > (most := min(ppmi.shape)):  # Said now, since a whole SVD may take hours.
+            log.warning(
+                "--dim %d is more than this matrix can have, so all of its %d are worked out", settings.dim, most
+            )
         factors = truncated_svd(ppmi, settings, runtime) if ppmi.nnz else None
         if factors is None or not len(factors.s):
             raise InputError(path, f"no PMI is positive with --neg {ppmi.shift}; lower it, or count more text")
