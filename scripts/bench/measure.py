@@ -74,9 +74,9 @@ def measure(
         log.seek(0)
         code, seconds, cpu_seconds, memory = map(float, report.read().split())
         output = log.read().decode(errors="replace")
-    if code:
-        last_words = output.strip().splitlines()[-1:]
-        problem = ": ".join([problem or f"failed with exit code {code:.0f}", *last_words])
+    if code and not problem:
+        last_words = output.replace("\033[K", "").strip().splitlines()[-1:]
+        problem = ": ".join([f"failed with exit code {code:.0f}", *last_words])
     return Run(seconds, cpu_seconds, int(memory), free - least_free, output, problem if code else "")
 
 

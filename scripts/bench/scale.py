@@ -4,6 +4,7 @@ Results are saved as they come, and a step that has one is not run again. Files 
 """
 
 import argparse
+import re
 import shutil
 import sys
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ import numpy as np
 from hyperwords.cli.dispatch import attempt, exit_after
 from hyperwords.formats.matrix import open_matrix
 from hyperwords.options import Size
-from scripts.bench.measure import HYPERWORDS, PYTHON, SPARE_DISK, Run, measure
+from scripts.bench.measure import PYTHON, SPARE_DISK, Run, measure
 from scripts.bench.records import Records, say, size, table
 
 _WARM_UP = {"tokens": 500_000, "thr": 20, "dim": 16, "memory": "16M"}  # So little memory that the stages spill.
@@ -28,7 +29,7 @@ class Step:
     command: str
 
 
-_OURS = HYPERWORDS + " %s --memory {memory} --tmp ."
+_OURS = PYTHON + " -m scripts.bench.programs with_bars %s --memory {memory} --tmp ."
 STEPS = {
     "corpus": Step(None, "corpus.txt", PYTHON + " -m scripts.bench.synthetic corpus.txt {tokens}"),
     "counts2": Step("corpus", "counts2.npz", _OURS % "corpus2counts corpus.txt counts2.npz --thr {thr} --win 2"),
@@ -60,7 +61,7 @@ def report(records: Records) -> str:
         if STEPS[record["step"]].source:
             memory += f", {record['memory'] / record['budget']:.0%} of {size(record['budget'])}"
         times = f"{record['seconds']:.1f} s", growth, f"{record['cpu_seconds']:.1f} s"
-        outcome = record["problem"] or record["made"] + "; the time includes compiling" * record["compiled"]
+        outcome = record["made"] + "; the time includes compiling" * record["compiled"]
         rows.append([record["step"], f"{record['tokens']:,}", *times, memory, size(record["disk"]), outcome])
     headings = "Step", "Tokens", "Time", "Against a tenth", "CPU time", "Peak memory", "Peak new disk", "Output"
     return f"Synthetic text, at {records.conditions}.\n\n{records.machine}\n\n{table(headings, rows)}"
@@ -89,7 +90,7 @@ def _take_through(chosen: list[str], tokens: int, options: argparse.Namespace, r
         if run.problem:
             failed.add(name)
         if lacks(name):
-            known = {"step": name, "tokens": tokens, "budget": options.memory, "compiled": run.compiled}
+            known = {"step": name, "tokens": tokens, "budget": options.memory, "compiled": run.compiled, "output": ""}
             records.save(_key(name, tokens, options.memory), asdict(run) | known | {"made": _made(name, folder, run)})
 
     for name in chosen:
@@ -115,7 +116,8 @@ def _warm_up(name: str, folder: Path) -> None:
 def _made(name: str, folder: Path, run: Run) -> str:
     path = folder / STEPS[name].output
     if run.problem:
-        return ""
+        bars = re.findall(r"(\w[\w ]*): +(\d+%|[\d.]+[kMG]? \w+ (?=\[))", run.output)
+        return run.problem + "".join(f", at {done.strip()} of {label}" for label, done in bars[-1:])
     stored = size(sum(file.stat().st_size for file in folder.glob(f"{name}.*")))
     if path.suffix == ".npz":
         matrix = open_matrix(path)
