@@ -84,7 +84,7 @@ def count_on_cluster(scheduler: str, corpus: PathLike, out: PathLike, settings: 
     settings, folder = with_absolute_paths(settings), Path(out).absolute().parent
     folder.mkdir(parents=True, exist_ok=True)
     with connect(scheduler) as client, tempfile.TemporaryDirectory(".partial", ".parts-", folder) as scratch:
-        from distributed import KilledWorker
+        from distributed import KilledWorker, as_completed
 
         if Path(corpus).is_file() and Path(out).exists() and Path(out).samefile(corpus):
             raise InputError(out, "the output would replace an input; choose another name for it")
@@ -97,12 +97,13 @@ def count_on_cluster(scheduler: str, corpus: PathLike, out: PathLike, settings: 
             for number, part in enumerate(parts)
         ]
         with progress("counting", count, "parts") as advance:
-            while futures:  # A future that is dropped is not run again when its worker is lost.
-                try:
-                    futures.pop(0).result()
-                except KilledWorker:
-                    raise HyperwordsError("each worker that counted one part died; lower --memory") from None
+            for _ in as_completed(futures, loop=client.loop):  # After a failure too, or their folder could not go.
                 advance(1)
+        try:
+            for future in futures:
+                future.result()
+        except KilledWorker:
+            raise HyperwordsError("each worker that counted one part died; lower --memory") from None
         corpus2counts(encoded, out, settings, runtime, parts)
 
 

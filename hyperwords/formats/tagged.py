@@ -34,8 +34,8 @@ def read_tagged(path: PathLike, tags: str = "xpos", encoding: str = "utf-8") -> 
             try:
                 if line and (token := _conllu_token(line, tags) if is_conllu else _plain_token(line)):
                     tokens.append(token)
-            except ValueError as problem:
-                raise InputError(path, str(problem), number) from None
+            except ValueError as error:
+                raise InputError(path, str(error), number) from None
             if len(tokens) > MAX_SENTENCE_WORDS:
                 problem = f"a sentence of over {MAX_SENTENCE_WORDS:,} words; put an empty line after each sentence"
                 raise InputError(path, problem, number)

@@ -98,7 +98,10 @@ def test_counting_outlives_a_worker_and_equals_a_local_one(cli, scheduler, doome
     assert doomed_worker.wait(PATIENCE) == -signal.SIGKILL
     far, near = ({path.name: path.read_bytes() for path in Path(each).iterdir()} for each in ("out", "local"))
     assert far.keys() == near.keys()
-    assert {name for name in far if far[name] != near[name]} <= {"counts.json", "counts.npz.json"}  # --stop is absolute.
+    assert {name for name in far if far[name] != near[name]} <= {
+        "counts.json",
+        "counts.npz.json",
+    }  # --stop is absolute.
 
 
 def test_a_failure_on_a_worker_is_reported_as_a_local_one_is(cli, scheduler):

@@ -28,7 +28,9 @@ def script(in_tmp):
 
     def run(name, *words, code=0, **variables):
         environment = {"PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}"} | variables
-        done = subprocess.run([f"a checkout/scripts/{name}.sh", *words], capture_output=True, text=True, env=environment)
+        done = subprocess.run(
+            [f"a checkout/scripts/{name}.sh", *words], capture_output=True, text=True, env=environment
+        )
         assert done.returncode == code, done.stderr
         return [line.split("\t") for line in done.stdout.splitlines()]
 

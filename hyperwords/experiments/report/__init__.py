@@ -49,6 +49,7 @@ def compose(results: Results) -> Document:
             if content := list(blocks(board)):
                 sections.append(Section(title, content))
             advance(1)
-    size = f"{counted(len({run.name for run in results.runs}), 'configuration')} in {counted(len(results.runs), 'run')}"
+    named, runs = len({run.name for run in results.runs}), len(results.runs)
+    size = counted(named, "configuration") + f" in {counted(runs, 'run')}" * (runs > named)
     lead = ["The grid ", Code(results.grid), " on ", Code(results.corpus), f", {results.tokens:,} tokens: {size}."]
     return Document(f"Word vectors from {Path(results.corpus).name}", lead, sections, f"hyperwords {__version__}")

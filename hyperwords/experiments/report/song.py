@@ -39,7 +39,7 @@ def _trainers(board: Scoreboard, trainers: list[Candidate], title: str) -> Itera
     unlike = (name for name in VARIABLE if len(say.values_of(name, (each.configuration for each in trainers))) > 1)
     names, columns = {*board.results.varied, *unlike}, board.headline
     labels = {each: say.label(each.configuration, filter(names.__contains__, VARIABLE)) for each in trainers}
-    scores = [
+    scores: list[list[list[float]]] = [
         [each.by_seed[column][:, ALL].tolist() if column in each.by_seed else [] for column in columns]
         for each in trainers
     ]
@@ -61,7 +61,7 @@ def _trainers(board: Scoreboard, trainers: list[Candidate], title: str) -> Itera
             for each in trainers
             if each is not plain
         ]
-        caption = "Each score less that of SGNS, the paper's SG, with its 95% interval. Bold if that leaves out 0."
+        caption = "Each score less that of SGNS (SG), not times 100, with its 95% interval. Bold if that leaves out 0."
         yield Table(f"{title}: against SGNS", caption, header, rows)
 
 
