@@ -1,3 +1,4 @@
+import signal
 from dataclasses import dataclass
 
 import hypothesis
@@ -14,6 +15,9 @@ hypothesis.settings.register_profile(
     suppress_health_check=[hypothesis.HealthCheck.function_scoped_fixture, hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("quick")
+
+# A test run in the background would pass on its own deafness to Ctrl-C.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @dataclass

@@ -150,7 +150,7 @@ def before_each_change(act):
         if writes and str(arguments[0]).startswith("out"):
             act(next(moments))
 
-    return lambda: (signal.signal(signal.SIGINT, signal.default_int_handler), sys.addaudithook(hook))
+    return lambda: sys.addaudithook(hook)
 
 
 def signal_at(number, moment):

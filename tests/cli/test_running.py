@@ -61,8 +61,7 @@ def test_the_work_is_finished_though_stderr_is_a_closed_pipe(closed_pipe):
 def test_a_signal_ends_a_run_quietly_and_leaves_nothing(in_tmp, number):
     os.mkfifo("pipe")
     words = [*PROGRAM, *PAIRS, "-q", "pipe", "-o", "new/pairs"]
-    # A test run in the background would pass on its own deafness to Ctrl-C.
-    run = subprocess.Popen(words, stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
+    run = subprocess.Popen(words, stderr=subprocess.PIPE)
     with Path("pipe").open("w"):  # This returns once the stage is reading.
         run.send_signal(number)
         assert (run.communicate()[1], run.returncode) == (b"", 128 + number)

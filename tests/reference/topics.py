@@ -12,6 +12,12 @@ def text(seed=0, lines=600):
     return "".join(" ".join(draw.choices(draw.choice(TOPICS), k=8)).capitalize() + ".\n" for _ in range(lines))
 
 
+def chatter(lines=100):
+    """Lines that mix the topics. GloVe learns nothing from words that never meet."""
+    draw = random.Random(0)
+    return "".join(" ".join(draw.choices([*itertools.chain(*TOPICS)], k=8)) + "\n" for _ in range(lines))
+
+
 def similarity_set():
     words = [word for topic in TOPICS for word in topic[:3]]
     return "".join(f"{x} {y} {int(x[:-1] == y[:-1])}\n" for x, y in itertools.combinations(words, 2))

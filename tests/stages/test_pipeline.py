@@ -30,6 +30,7 @@ def same_files(ours, theirs, *files):
 @pytest.mark.parametrize("method", METHODS)
 def test_each_method_finds_the_topics_and_prints_a_command_that_works(cli, monkeypatch, method):
     monkeypatch.setattr("shutil.which", lambda name: name)
+    Path("raw.txt").write_text(topics.text() + topics.chatter())
     flags = SMALL[:2] if method == "ppmi" else ("--sub", 0, "--dim", 4) if method == "svd" else (*SMALL, "--epochs", 20)
     printed = cli("corpus2vectors", "--method", method, *flags, "raw.txt", "--", "-it's out").out
     program, *words = shlex.split(printed)

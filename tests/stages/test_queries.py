@@ -82,5 +82,5 @@ def test_similarity_keeps_a_line_for_an_unknown_word(cli):
 
 def test_nearest_on_arrays_needs_neither_numba_nor_scipy():
     words = [sys.executable, "-X", "importtime", "-m", "hyperwords", "nearest", "SGNS", "sgns", "king"]
-    imported = subprocess.run(words, capture_output=True, text=True, check=True).stderr
+    imported = subprocess.run(words, capture_output=True, text=True, check=True).stderr.split()
     assert "numpy" in imported and "numba" not in imported and "scipy" not in imported

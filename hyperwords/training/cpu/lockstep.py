@@ -177,8 +177,8 @@ def _merge(ledger: Ledger, track: int, table: np.ndarray, stride: int, dose: flo
         row = np.uint32(touched[i])
         ledger.tally[row] = ledger.homes[track, row] = 0
     for i in range(shared):
-        row = touched[own] = np.uint32(touched[i])
-        own += _clerk(row, ledger.tally[row] & _ALL_TRACKS) == track
+        touched[own] = touched[i]
+        own += _clerk(touched[own], ledger.tally[np.uint32(touched[own])] & _ALL_TRACKS) == track
     for i in range(own):
         row = touched[i]
         tracks, touches = ledger.tally[row] & _ALL_TRACKS, ledger.tally[row] >> TRACKS
