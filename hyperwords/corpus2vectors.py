@@ -22,11 +22,10 @@ import sys
 from pathlib import Path
 
 from hyperwords.cli import Call, launch
-from hyperwords.cli.pipelines import ALL_FLAGS, method_settings
+from hyperwords.cli.pipelines import ALL_FLAGS, method_settings, read_method
 from hyperwords.errors import UsageError
-from hyperwords.options import Choice
 from hyperwords.progress import log
-from hyperwords.settings import METHODS, OPTIONS, TRAINED_METHODS, Settings
+from hyperwords.settings import OPTIONS, TRAINED_METHODS, Settings
 from hyperwords.stages.steps import load_flags
 
 SETTINGS = ALL_FLAGS
@@ -35,7 +34,7 @@ PRESET = "recommended"
 
 
 def main(call: Call) -> None:
-    method = Choice(*METHODS).read("--method", (call["--method"] or METHOD).lower())
+    method = read_method("--method", call["--method"] or METHOD)
     if call["--resume"] and method not in TRAINED_METHODS:
         raise UsageError(f"--resume does not apply to {method}, which has no epochs; drop it")
     settings = method_settings(call, method)

@@ -36,10 +36,10 @@ Options:
 from typing import TYPE_CHECKING, Any
 
 from hyperwords.cli import Call, launch
-from hyperwords.cli.pipelines import ALL_FLAGS, method_settings
+from hyperwords.cli.pipelines import ALL_FLAGS, method_settings, read_method
 from hyperwords.errors import UsageError
-from hyperwords.options import Choice, Whole
-from hyperwords.settings import LOADING, MAX_VOCABULARY, METHODS
+from hyperwords.options import Whole
+from hyperwords.settings import LOADING, MAX_VOCABULARY
 
 if TYPE_CHECKING:
     from hyperwords.analysis.change import Measure
@@ -100,7 +100,7 @@ def _of_representations(call: Call, measure: "Measure", listed: dict[str, Any]) 
 def _of_corpora(call: Call, measure: "Measure", listed: dict[str, Any]) -> "Drift":
     from hyperwords.analysis.drift import drift_of_corpora
 
-    method = Choice(*METHODS).read("with --corpora, <rep>", call["<rep>"].lower())
+    method = read_method("with --corpora, <rep>", call["<rep>"])
     shuffles, settings = call.value("--shuffles", Whole(0, 9999), 19), method_settings(call, method)
     return drift_of_corpora(method, call["<path>"], measure, settings, call.runtime, shuffles=shuffles, **listed)
 

@@ -25,9 +25,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from hyperwords.cli import Call, launch
-from hyperwords.cli.pipelines import ALL_FLAGS, method_settings
-from hyperwords.options import Choice, Whole
-from hyperwords.settings import MAX_VOCABULARY, METHODS
+from hyperwords.cli.pipelines import ALL_FLAGS, method_settings, read_method
+from hyperwords.options import Whole
+from hyperwords.settings import MAX_VOCABULARY
 
 if TYPE_CHECKING:
     from hyperwords.analysis.stability import Stability
@@ -38,7 +38,7 @@ PRESET = "recommended"
 
 
 def main(call: Call) -> None:
-    method = Choice(*METHODS).read("--method", (call["--method"] or METHOD).lower())
+    method = read_method("--method", call["--method"] or METHOD)
     sizes = {
         "samples": call.value("--samples", Whole(2, 10_000), 25),
         "top": call.value("--top", Whole(1, MAX_VOCABULARY), 10),
@@ -51,9 +51,8 @@ def main(call: Call) -> None:
 
     inputs = [file for path in (call["<corpus>"], settings.vocab, settings.stop) if path for file in corpus_files(path)]
     with call.printing(inputs) as print_line:
-        for at, found in enumerate(
-            stability(method, call["<corpus>"], call["<word>"], settings, call.runtime, **sizes)
-        ):
+        words = stability(method, call["<corpus>"], call["<word>"], settings, call.runtime, **sizes)
+        for at, found in enumerate(words):
             for line in [json_line(found)] if call["--json"] else [""] * bool(at) + [*_lines(found)]:
                 print_line(line)
 
@@ -62,19 +61,15 @@ def _lines(found: "Stability") -> Iterator[str]:
     from hyperwords.cli.console import printable
     from hyperwords.cli.tables import table
 
-    absent = found.samples - found.present
     summary = f"{found.overlap:.0%} of its neighbours recur, on average over {found.samples:,} samples"
-    yield printable(f"{found.word} (count {found.count:,}): {summary}") + f", {absent:,} of which lack it" * bool(
-        absent
-    )
+    if absent := found.samples - found.present:
+        summary += f", {absent:,} of which lack it"
+    yield printable(f"{found.word} (count {found.count:,}): {summary}")
     rows = [["rank", "neighbour", "count", "cosine", "recurs", "mean", "95% interval"]]
     for each in found.neighbours:
-        spread = (
-            ["n/a"] * 2 if math.isnan(each.mean) else [f"{each.mean:z.3f}", "{:z.3f} to {:z.3f}".format(*each.interval)]
-        )
-        rows.append(
-            [f"{each.rank:,}", each.word, f"{each.count:,}", f"{each.cosine:z.3f}", f"{each.recurs:.0%}", *spread]
-        )
+        spread = [f"{each.mean:z.3f}", "{:z.3f} to {:z.3f}".format(*each.interval)]
+        rows.append([f"{each.rank:,}", each.word, f"{each.count:,}", f"{each.cosine:z.3f}", f"{each.recurs:.0%}"])
+        rows[-1] += ["n/a", "n/a"] if math.isnan(each.mean) else spread
     yield from ("", *table(rows, "><>>>>>"))
 
 

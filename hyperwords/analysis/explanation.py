@@ -1,6 +1,5 @@
 """Why two words are close. Their PPMI cosine is a sum with one term for each context that they share."""
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -105,15 +104,13 @@ def _read(corpus: PathLike, settings: Settings, runtime: Runtime) -> "EncodedCor
 def _build_ppmi(
     counts: PathLike | None, text: "EncodedCorpus | None", settings: Settings, runtime: Runtime
 ) -> Explicit:
-    from hyperwords.analysis.rebuilding import build
+    from hyperwords.analysis.rebuilding import build, scratch_folder
     from hyperwords.stages.matrices import counts2ppmi
 
     settings = replace(settings, neg=None, w_plus_c=False, unit_parts=False, nrm="none")
     if counts is None:
         return cast(Explicit, build("ppmi", cast("EncodedCorpus", text), settings, runtime))
-    if runtime.tmp:
-        runtime.tmp.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="hyperwords-", dir=runtime.tmp) as folder:
+    with scratch_folder(runtime) as folder:
         counts2ppmi(counts, Path(folder, "ppmi"), settings, runtime)
         ppmi = PositiveExplicit(Path(folder, "ppmi"), normalize=False)
     ppmi.path = counts

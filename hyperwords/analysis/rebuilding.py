@@ -28,11 +28,15 @@ def read_corpus(corpus: PathLike, settings: Settings, runtime: Runtime) -> Encod
     return encode(corpus, settings, runtime, settings.clean)
 
 
-def build(method: str, corpus: EncodedCorpus, settings: Settings, runtime: Runtime) -> Representation:
-    """Run the method's stages in a folder under `runtime.tmp`, and load the result. No file is left."""
+def scratch_folder(runtime: Runtime) -> tempfile.TemporaryDirectory[str]:
     if runtime.tmp:
         runtime.tmp.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="hyperwords-", dir=runtime.tmp) as folder, _without_step_notices():
+    return tempfile.TemporaryDirectory(prefix="hyperwords-", dir=runtime.tmp)
+
+
+def build(method: str, corpus: EncodedCorpus, settings: Settings, runtime: Runtime) -> Representation:
+    """Run the method's stages in a folder under `runtime.tmp`, and load the result. No file is left."""
+    with scratch_folder(runtime) as folder, _without_step_notices():
         (path,) = build_models([(method, corpus, settings)], folder, runtime)
         representation = load_representation(method, path, settings, runtime)
         representation.require_frequencies("a rebuild")  # They are read on first use, and the files are about to go.

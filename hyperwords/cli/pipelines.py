@@ -1,6 +1,7 @@
 """What the commands that run several stages share."""
 
 from hyperwords.cli.call import Call
+from hyperwords.options import Choice
 from hyperwords.settings import CLEANING, METHODS, RESOURCES, Settings
 from hyperwords.stages.steps import depends_on, load_flags
 
@@ -13,6 +14,10 @@ def flags_of(method: str) -> tuple[str, ...]:
 
 
 ALL_FLAGS = tuple(dict.fromkeys(name for method in METHODS for name in flags_of(method)))
+
+
+def read_method(flag: str, typed: str) -> str:
+    return Choice(*METHODS).read(flag, typed.lower())
 
 
 def method_settings(call: Call, method: str) -> Settings:
