@@ -13,7 +13,7 @@ from hyperwords.progress import log, progress
 
 STATE_SIZE = 200
 MAX_EPOCHS = 100
-PATIENCE = 5  # Epochs with no better score on dev.
+PATIENCE = 4  # Epochs, in all, with no better score on dev. Each halves the rate, until little can change.
 UNKNOWN = -1
 
 _BATCH_TOKENS = 256
@@ -81,14 +81,14 @@ class Tagger(torch.nn.Module):
 def fit(tagger: Tagger, train: Tokens, dev: Tokens, seed: int) -> int:
     """Train until dev stops improving. Leave the tagger as it was after its best epoch, and return that epoch."""
     optimizer, random = torch.optim.Adam(tagger.parameters(), _RATE, fused=True), np.random.default_rng(seed)
-    best, best_epoch, best_weights = -1.0, 0, tagger.state_dict()
+    best, best_epoch, best_weights, setbacks = -1.0, 0, tagger.state_dict(), 0
     for epoch in range(1, MAX_EPOCHS + 1):
         _train_epoch(tagger, optimizer, train, random, f"epoch {epoch}")
         score = tagger.right(dev).mean()
         log.info("epoch %d: %.4f on dev", epoch, score)
         if score > best:
             best, best_epoch, best_weights = score, epoch, copy.deepcopy(tagger.state_dict())
-        elif epoch - best_epoch >= PATIENCE:
+        elif (setbacks := setbacks + 1) == PATIENCE:
             break
         else:
             optimizer.param_groups[0]["lr"] /= 2

@@ -67,7 +67,8 @@ def test_the_best_epoch_on_dev_is_scored_and_a_seed_repeats(caplog):
     (result, curve), (_, again), (_, other) = run(1), run(1), run(2)
     assert curve == again != other
     assert (result.accuracy["dev"], result.epoch) == (max(curve), np.argmax(curve) + 1)
-    assert len(curve) == result.epoch + PATIENCE
+    setbacks = [epoch for epoch in range(1, len(curve)) if curve[epoch] <= max(curve[:epoch])]
+    assert (len(setbacks), setbacks[-1]) == (PATIENCE, len(curve) - 1)
 
 
 def test_batches_hold_each_sentence_once_and_whole():
