@@ -26,7 +26,6 @@ Options:
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 from hyperwords.cli import Call, launch
@@ -48,8 +47,9 @@ _NEIGHBOURS_SHOWN = 4
 
 
 def main(call: Call) -> None:
-    from hyperwords.analysis.comparison import compare, load_task
+    from hyperwords.analysis.comparison import compare
     from hyperwords.cli.tables import json_line
+    from hyperwords.evaluation.tasks import load_task
     from hyperwords.representations.representation_factory import load_representation
     from hyperwords.representations.sources import find_source
 
@@ -73,9 +73,7 @@ def _load_settings(call: Call, side: str, name: str) -> Settings:
     """The load flags that were typed for both models, with those of --first or --second on top."""
     from hyperwords.cli.loading import load_settings
 
-    flags = ModuleType(side, "Usage:\n    hyperwords load [options]")
-    vars(flags)["SETTINGS"] = LOADING
-    usage = Usage(flags)
+    usage = Usage("Usage:\n    hyperwords load [options]", LOADING)
     try:
         arguments = usage.parse(shlex.split(call[f"--{side}"] or ""))
     except ValueError:  # UsageError is one, and so is an open quotation mark.

@@ -78,5 +78,5 @@ def test_any_value_is_read_or_refused(name, value):
 
 @given(window_settings())
 def test_the_flags_that_a_run_prints_give_its_settings_again(settings):
-    usage = Usage(command("corpus2pairs"))
+    usage = Usage.of(command("corpus2pairs"))
     assert Call("corpus2pairs", usage, usage.parse([*shlex.split(settings.flags(WINDOW)), "c"])).settings() == settings

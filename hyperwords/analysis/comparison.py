@@ -1,26 +1,20 @@
 """Whether one representation scores better than another, and on which words the two disagree."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from hyperwords.analysis.neighbours import overlap, shared_words, top_neighbours
 from hyperwords.errors import InputError, UsageError
-from hyperwords.evaluation.catalogue import CATALOGUE
 from hyperwords.evaluation.result import Result
 from hyperwords.evaluation.significance import CONFIDENCE, SAMPLES, Interval, paired_bootstrap
 from hyperwords.evaluation.similarity import evaluate_similarity
-from hyperwords.evaluation.tasks import AnalogyTask, SimilarityTask, load_analogy_task, load_similarity_task
+from hyperwords.evaluation.tasks import AnyTask, SimilarityTask, load_task
 from hyperwords.formats.artefact import PathLike
 from hyperwords.representations.base import Representation
 from hyperwords.settings import Runtime, Settings
-
-TestSet = SimilarityTask | AnalogyTask
 
 _NEIGHBOURS, _FEWEST_NEIGHBOURS = 50, 10  # Shorter lists tie at no overlap for too many words.
 _FEWEST_UNITS = 20  # The bootstrap of fewer finds differences that are not there.
@@ -62,7 +56,7 @@ class Comparison:
 def compare(
     first: Representation,
     second: Representation,
-    tasks: Sequence[PathLike | TestSet] = (),
+    tasks: Sequence[PathLike | AnyTask] = (),
     settings: Settings | None = None,
     runtime: Runtime | None = None,
     *,
@@ -81,7 +75,7 @@ def compare(
     names = shared.words[:words]
     neighbours = neighbours or min(_NEIGHBOURS, len(names) // 2)
 
-    loaded = [task if isinstance(task, TestSet) else load_task(task, settings) for task in tasks]
+    loaded = [task if isinstance(task, AnyTask) else load_task(task, settings) for task in tasks]
     samples = max(SAMPLES, _SAMPLES_PER_TASK * len(loaded))
     scores = [each for task in loaded for each in _differences((first, second), task, samples, settings, runtime)]
 
@@ -102,20 +96,6 @@ def compare(
     return Comparison(_judged(scores), len(names), neighbours, float(overlaps.mean()), disagreements)
 
 
-def load_task(task: PathLike, settings: Settings | None = None) -> TestSet:
-    """Read a test set of either kind. The catalogue knows the kinds of its own; a file has scores or analogies."""
-    meant = [] if Path(task).is_file() else get_close_matches(os.fspath(task), CATALOGUE, n=1, cutoff=0.8)
-    if any(CATALOGUE[name].kind == "analogy" for name in meant) or (not meant and Path(task).is_dir()):
-        return load_analogy_task(task, settings)
-    try:
-        return load_similarity_task(task, settings)
-    except InputError as as_pairs:
-        try:
-            return load_analogy_task(task, settings)
-        except InputError as as_analogies:
-            raise as_analogies if as_pairs.problem.startswith("no column of scores") else as_pairs from None
-
-
 def holm(p_values: Sequence[float]) -> list[float]:
     """Adjust p-values so that the chance of any false finding among them all stays at the level (Holm 1979)."""
     order, adjusted = np.argsort(p_values), np.empty(len(p_values))
@@ -124,7 +104,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def _differences(
-    spaces: Sequence[Representation], task: TestSet, samples: int, settings: Settings, runtime: Runtime
+    spaces: Sequence[Representation], task: AnyTask, samples: int, settings: Settings, runtime: Runtime
 ) -> Iterator[ScoreDifference]:
     first, second = (_evaluate(space, task, settings, runtime) for space in spaces)
     both = first.covered & second.covered
@@ -143,7 +123,7 @@ def _differences(
         yield ScoreDifference(task.name, metric, int(both.sum()), len(both), *scores, difference, interval, p_value)
 
 
-def _evaluate(space: Representation, task: TestSet, settings: Settings, runtime: Runtime) -> Result:
+def _evaluate(space: Representation, task: AnyTask, settings: Settings, runtime: Runtime) -> Result:
     if isinstance(task, SimilarityTask):
         return evaluate_similarity(space, task, settings)
     from hyperwords.evaluation.analogy import evaluate_analogies  # It brings in numba.

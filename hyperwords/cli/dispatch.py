@@ -87,7 +87,7 @@ def _dispatch(argv: list[str]) -> None:
         return print(_overview())
     if name == "--version":
         return print(f"hyperwords {__version__}")
-    usage = Usage(command(name))
+    usage = Usage.of(command(name))
     arguments = usage.parse(words)
     if arguments is None:
         return print(usage.help())

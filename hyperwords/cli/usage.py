@@ -6,6 +6,7 @@ names the settings it takes, and a `main(call)`. It may name the `METHOD` and th
 
 import re
 import textwrap
+from collections.abc import Iterable
 from types import ModuleType
 from typing import Any
 
@@ -22,17 +23,20 @@ _FLAG_LINE = re.compile(r"^ {2,4}(-\S+(?: \S+)*?)(?: {2,}.*)?$", re.MULTILINE)
 
 
 class Usage:
-    def __init__(self, command: ModuleType) -> None:
-        self.doc = textwrap.dedent(command.__doc__ or "").strip()
-        self.names = tuple(dict.fromkeys(command.SETTINGS))
-        self.method: str | None = getattr(command, "METHOD", None)
-        self.preset: str = getattr(command, "PRESET", "vanilla")
+    def __init__(self, doc: str, names: Iterable[str], method: str | None = None, preset: str = "vanilla") -> None:
+        self.doc, self.names = textwrap.dedent(doc).strip(), tuple(dict.fromkeys(names))
+        self.method, self.preset = method, preset
         # Each switch that a flag stands for. Every one also has a --no- form.
         self.switches: dict[str, tuple[str, ...]] = {
             OPTIONS[name].flag: (name,) for name in self.names if isinstance(OPTIONS[name].kind, Switch)
         }
         if "del_sub" in self.names:
             self.switches["--del"] = ("del_sub", "del_rare")
+
+    @classmethod
+    def of(cls, command: ModuleType) -> "Usage":
+        method, preset = getattr(command, "METHOD", None), getattr(command, "PRESET", "vanilla")
+        return cls(command.__doc__ or "", command.SETTINGS, method, preset)
 
     def help(self) -> str:
         defaults = preset(self.preset, self.method)

@@ -3,15 +3,18 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
+from hyperwords.errors import InputError
 from hyperwords.evaluation.catalogue import CATALOGUE, locate
 from hyperwords.evaluation.result import content_digest
 from hyperwords.formats.analogies import Analogies, read_analogies
 from hyperwords.formats.artefact import PathLike
-from hyperwords.formats.word_pairs import read_scored_pairs
+from hyperwords.formats.word_pairs import NoScoresError, read_scored_pairs
 from hyperwords.progress import log
 from hyperwords.representations.base import folded
 from hyperwords.settings import Settings
@@ -102,6 +105,9 @@ class AnalogyTask(Task):
         return (f"{words[a]}\t{words[a_star]}\t{words[b]}\t{answers[at]}" for (a, a_star, b), at in numbers)
 
 
+AnyTask = SimilarityTask | AnalogyTask
+
+
 def load_similarity_task(task: PathLike, settings: Settings | None = None) -> SimilarityTask:
     """Read a word similarity set, given its path or its name in the catalogue."""
     path, settings = _find(task, "ws", settings)
@@ -116,6 +122,20 @@ def load_analogy_task(task: PathLike, settings: Settings | None = None) -> Analo
     questions = read_analogies(path, settings.encoding)
     _check_rows(task, path, len(questions))
     return AnalogyTask(os.fspath(task), questions)
+
+
+def load_task(task: PathLike, settings: Settings | None = None) -> AnyTask:
+    """Read a test set of either kind. The catalogue knows the kinds of its own; a file has scores or analogies."""
+    meant = [] if Path(task).is_file() else get_close_matches(os.fspath(task), CATALOGUE, n=1, cutoff=0.8)
+    if any(CATALOGUE[name].kind == "analogy" for name in meant) or (not meant and Path(task).is_dir()):
+        return load_analogy_task(task, settings)
+    try:
+        return load_similarity_task(task, settings)
+    except InputError as as_pairs:
+        try:
+            return load_analogy_task(task, settings)
+        except InputError as as_analogies:
+            raise as_analogies if isinstance(as_pairs, NoScoresError) else as_pairs from None
 
 
 def _find(task: PathLike, kind: str, settings: Settings | None) -> tuple[PathLike, Settings]:

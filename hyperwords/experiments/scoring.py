@@ -16,7 +16,7 @@ from hyperwords.errors import InputError
 from hyperwords.evaluation.analogy import evaluate_analogies
 from hyperwords.evaluation.catalogue import CATALOGUE, locate
 from hyperwords.evaluation.similarity import evaluate_similarity
-from hyperwords.evaluation.tasks import AnalogyTask, SimilarityTask, load_analogy_task, load_similarity_task
+from hyperwords.evaluation.tasks import AnalogyTask, AnyTask, SimilarityTask, load_analogy_task, load_similarity_task
 from hyperwords.experiments.plan import Step
 from hyperwords.experiments.results import TaskItems
 from hyperwords.formats.artefact import Origin, digest_files, writing
@@ -32,7 +32,7 @@ class TestSet(NamedTuple):
     settings: Settings  # Its encoding and its column.
     digest: str
 
-    def task(self) -> SimilarityTask | AnalogyTask:
+    def task(self) -> AnyTask:
         return _load(self)
 
 
@@ -86,7 +86,7 @@ def score(step: Step, runtime: Runtime) -> None:
 
 
 @lru_cache(maxsize=64)
-def _load(test_set: TestSet) -> SimilarityTask | AnalogyTask:
+def _load(test_set: TestSet) -> AnyTask:
     if _digest(test_set.path) != test_set.digest:
         raise InputError(test_set.path, "this test set has changed, or this machine cannot see it; run the sweep again")
     load = load_similarity_task if test_set.kind == "similarity" else load_analogy_task

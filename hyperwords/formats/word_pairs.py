@@ -21,13 +21,18 @@ class ScoredPairs(NamedTuple):
     gold: np.ndarray
 
 
+class NoScoresError(InputError):
+    """The rows hold words alone, as those of analogies do."""
+
+
 def read_scored_pairs(path: PathLike, encoding: str = "utf-8", column: int | None = None) -> ScoredPairs:
     """A word similarity set. The scores are in `column`, counted from 1, or else in the first column of numbers."""
     rows, columns, separator = read_table(path, encoding, _has_pair_and_more)
     first = _first_numeric_column(rows)
     if first is None:
-        problem = "no column of scores after the words" if rows else "there are no pairs"
-        raise InputError(path, f"{problem}; expected `word word score` rows", rows[0].line if rows else None)
+        if not rows:
+            raise InputError(path, "there are no pairs; expected `word word score` rows")
+        raise NoScoresError(path, "no column of scores after the words; expected `word word score` rows", rows[0].line)
     header, rows = _split_off_header(path, rows, first)
     if separator == "," and column is None:
         _refuse_split_decimals(path, rows, first, len(header), columns[first])

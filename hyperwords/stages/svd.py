@@ -47,7 +47,7 @@ def ppmi2svd(matrix: PathLike, out: PathLike, settings: Settings, runtime: Runti
         factors = truncated_svd(ppmi, settings, runtime) if ppmi.nnz else None
         if factors is None or not len(factors.s):
             raise InputError(path, f"no PMI is positive with --neg {ppmi.shift}; lower it, or count more text")
-        if len(factors.s) < settings.dim:
+        if len(factors.s) < min(settings.dim, most):
             log.warning(
                 "the matrix has rank %d, so its vectors are shorter than --dim %d", len(factors.s), settings.dim
             )

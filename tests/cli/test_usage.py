@@ -11,7 +11,7 @@ from hyperwords.settings import OPTIONS, preset
 
 
 def call(name, *words):
-    usage = Usage(command(name))
+    usage = Usage.of(command(name))
     return Call(name, usage, usage.parse(list(words)))
 
 

@@ -97,9 +97,15 @@ def test_the_shift_is_applied_once(cli, counts, first, second):
 def test_the_originals_files_and_a_dim_above_the_rank(cli, in_tmp):
     exp_pmi = reference.exp_pmi(COUNTS, 1)
     write_as_the_original("pmi", scipy.sparse.csr_matrix(exp_pmi))
-    assert "warning: the matrix has rank 30" in cli("pmi2svd", "pmi.npz", "svd").err
+    (warning,) = [line for line in cli("pmi2svd", "pmi.npz", "svd").err.splitlines() if "warning" in line]
+    assert "--dim 500 is more than this matrix can have, so all of its 30" in warning
     assert_factorises("svd", reference.shifted_ppmi(exp_pmi, 1), 30)
     assert not Path("svd.words.freq").exists()
+
+
+def test_a_matrix_of_low_rank_gives_shorter_vectors(cli, in_tmp):
+    write_as_the_original("pmi", scipy.sparse.csr_matrix(np.full(COUNTS.shape, 3.0)))
+    assert "warning: the matrix has rank 1," in cli("pmi2svd", "--dim", 5, "pmi.npz", "svd").err
 
 
 @pytest.mark.parametrize(
