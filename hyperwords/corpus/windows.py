@@ -8,6 +8,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from hyperwords.corpus.encoded import ID_MASK, LINE_START, EncodedCorpus
 from hyperwords.errors import InputError
+from hyperwords.formats.tokens import TokenList
 from hyperwords.formats.vocabulary import read_word_list
 from hyperwords.native.draws import below, draw, stream_key
 from hyperwords.native.jit import inline, kernel
@@ -68,7 +69,7 @@ class Windows:
     def __init__(self, corpus: EncodedCorpus, settings: Settings) -> None:
         self.corpus, self.settings = corpus, settings
         chosen = _choose_vocabulary(corpus, settings)
-        self.words = [corpus.words[index] for index in chosen.tolist()]
+        self.words = list(TokenList.of(corpus.words).take(chosen))
         self.counts = corpus.counts[chosen]
         self.keep = _keep_probabilities(self.counts, settings)
 

@@ -2,7 +2,11 @@
 
 import numpy as np
 
+from hyperwords.native import simd
 from hyperwords.native.jit import inline, kernel
+from hyperwords.native.simd import LANES, load
+
+_WITHIN_ROUNDING = 1 - 1e-6
 
 
 @inline
@@ -26,15 +30,12 @@ def improve_answers(
     """Where one of the candidates `rows` beats a question's `best` score under a rule, make it the one `found`.
 
     `cosines` is words x candidates, and `questions` indexes its rows. No form of a `banned` word may be an answer.
+    The candidates are a whole number of cache lines.
     """
     for q in range(len(questions)):
         a, a_star, b = cosines[questions[q, 0]], cosines[questions[q, 1]], cosines[questions[q, 2]]
-        # Few tiles hold a new best, so first ask only whether this one does: that loop has no branch and is vectorised.
-        best_add, best_mul, beaten = best[q, 0], best[q, 1], False
-        for x in range(len(rows)):
-            add, mul = apply_rules(a[x], a_star[x], b[x], shift, epsilon)
-            beaten |= (add > best_add) | (mul > best_mul)
-        if not beaten:
+        best_add, best_mul = best[q, 0], best[q, 1]
+        if not _may_beat(a, a_star, b, shift, epsilon, best_add, best_mul):
             continue
         for x in range(len(rows)):
             add, mul = apply_rules(a[x], a_star[x], b[x], shift, epsilon)
@@ -44,6 +45,20 @@ def improve_answers(
                 if mul > best_mul:
                     best_mul, found[q, 1] = mul, rows[x]
         best[q, 0], best[q, 1] = best_add, best_mul
+
+
+@inline
+def _may_beat(
+    a: np.ndarray, a_star: np.ndarray, b: np.ndarray, shift: float, epsilon: float, best_add: float, best_mul: float
+) -> bool:
+    """Few tiles hold a new best, so this asks only whether one might, with no branch and no division."""
+    lead, nearly_mul = simd.splat(0), best_mul * _WITHIN_ROUNDING
+    for x in range(0, len(a), LANES):
+        near_a, near_a_star, near_b = load(a, x), load(a_star, x), load(b, x)
+        lead = simd.maximum(lead, near_a_star - near_a + near_b - best_add)
+        divisor = simd.absolute(near_a + shift + epsilon)
+        lead = simd.maximum(lead, (near_a_star + shift) * (near_b + shift) - divisor * nearly_mul)
+    return simd.total(lead) > 0
 
 
 @inline

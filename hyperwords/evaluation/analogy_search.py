@@ -11,6 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from hyperwords.evaluation.analogy_kernels import add_sparse_products, improve_answers
+from hyperwords.native.simd import LINE, padded
 from hyperwords.native.threads import ordered_map
 from hyperwords.progress import progress
 from hyperwords.representations.base import Representation
@@ -19,7 +20,6 @@ from hyperwords.settings import Runtime
 RULES = ("add", "mul")
 
 _TILE = 256
-_SMALLEST_TILE = 16
 _PASSES_IN_A_PIECE = 2**19  # Of one question over one tile. A piece is what a thread does between two merges.
 _MOST_TILES_IN_A_PIECE = 16
 
@@ -46,7 +46,9 @@ def best_candidates(
 
     cosines = (_dense_cosines if representation.is_dense else _sparse_cosines)(representation.m, words)
     candidates = np.flatnonzero(word_of >= 0)
-    tile = int(np.clip(runtime.memory // (8 * len(words) * runtime.threads), _SMALLEST_TILE, _TILE))
+    # A repeat of the last candidate cannot beat it.
+    candidates = np.pad(candidates, (0, -len(candidates) % LINE), "edge")
+    tile = padded(int(np.clip(runtime.memory // (8 * len(words) * runtime.threads), 1, _TILE)))
     tiles = min(_PASSES_IN_A_PIECE // len(given), len(candidates) // (4 * runtime.threads * tile))
     # The rows of a sparse matrix differ so much in length that only small pieces keep all threads busy.
     piece = tile * int(np.clip(tiles, 1, _MOST_TILES_IN_A_PIECE if representation.is_dense else 1))

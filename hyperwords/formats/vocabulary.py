@@ -22,7 +22,7 @@ _SPREADSHEET_ROW = re.compile(r'"\w.*"|.*[^\W\d][,;]')
 
 
 def write_tokens(path: Path, tokens: Iterable[str]) -> None:
-    path.write_bytes("".join(f"{token}\n" for token in tokens).encode())
+    path.write_bytes("\n".join([*tokens, ""]).encode())
 
 
 def read_tokens(path: PathLike, rows: int | None = None) -> list[str]:
@@ -49,7 +49,8 @@ def read_word_list(path: PathLike) -> set[str]:
 
 
 def write_token_counts(path: Path, tokens: Iterable[str], counts: np.ndarray) -> None:
-    write_tokens(path, (f"{token} {show_count(count)}" for token, count in zip(tokens, counts.tolist(), strict=True)))
+    shown = map(show_count if counts.dtype.kind == "f" else str, counts.tolist())
+    write_tokens(path, map(" ".join, zip(tokens, shown, strict=True)))
 
 
 def read_token_counts(path: PathLike) -> dict[str, int | float]:

@@ -4,7 +4,7 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -72,13 +72,11 @@ class Representation(ABC):
 
         Unless `exact_case`, words match when they are `folded`, and the most frequent form wins.
         """
-        index, keys = (self.wi, words) if exact_case else (self._folded_rows, map(folded, words))
-        rows = np.array([index.get(key, -1) for key in keys], np.int64)
-        return np.where(self.known[rows], rows, -1)
+        return self._find(self.wi, words) if exact_case else self._find(self._folded_rows, map(folded, words))
 
     def case_groups(self) -> np.ndarray:
         """For each row, the row that `lookup` gives for its word. An all-zero row with no other form has -1."""
-        return self.lookup(self.iw)
+        return self._find(self._folded_rows, self._folded_words)
 
     @cached_property
     def known(self) -> np.ndarray:
@@ -108,9 +106,19 @@ class Representation(ABC):
             log.warning("%s is in alphabetical order, so its first words may not be the most frequent", self.path)
         return np.arange(len(self.iw))
 
+    def _find(self, index: dict[str, int], keys: Iterable[str]) -> np.ndarray:
+        rows = np.fromiter(map(index.get, keys, repeat(-1)), np.int64)
+        return np.where(self.known[rows], rows, -1)
+
+    @cached_property
+    def _folded_words(self) -> list[str]:
+        return list(map(folded, self.iw))
+
     @cached_property
     def _folded_rows(self) -> dict[str, int]:
-        lowered, rows = list(map(folded, self.iw)), np.flatnonzero(self.known)
+        lowered, rows = self._folded_words, np.flatnonzero(self.known)
+        if lowered == self.iw and len(self.wi) == len(lowered):
+            return self.wi
         if len(set(lowered)) < len(lowered) and self.frequencies is not None:
             rows = rows[np.argsort(-self.frequencies[rows], kind="stable")]
         return {lowered[row]: row for row in rows[::-1].tolist()}

@@ -45,6 +45,13 @@ def test_a_tie_goes_to_the_first_row(cpu):
     assert found.tolist() == [[2, 2]]
 
 
+@pytest.mark.parametrize("dense", [True, False])
+def test_a_later_tile_wins_by_the_least_margin(dense):
+    vectors = np.full((1000, 1), 0.5, np.float32)
+    vectors[:3, 0], vectors[900] = (0, 1, 1), 0.5 + 2**-23
+    assert search(vectors, np.arange(1000), np.array([[0, 1, 2]]), dense=dense, cpu=1).tolist() == [[900, 900]]
+
+
 def test_the_best_may_score_below_zero():
     vectors = np.array([[1, 0], [0, 1], [0, 1], [1, 0], [0.8, -0.6]], np.float32)
     assert search(vectors, np.arange(5), np.array([[0, 1, 2]]))[0, 0] == 3
