@@ -68,7 +68,8 @@ class Tagger(torch.nn.Module):
         self.eval()
         guesses = np.empty_like(tokens.tags)
         for places in tokens.batches():
-            guesses[places.T] = self.crf.decode(self(torch.from_numpy(tokens.rows[places])), _all_of(places))
+            mask = torch.ones(places.shape, dtype=torch.bool)  # The default is of bytes, which torch warns about.
+            guesses[places.T] = self.crf.decode(self(torch.from_numpy(tokens.rows[places])), mask)
         return guesses == tokens.tags
 
     def _kept(self, like: torch.Tensor, dropped: float) -> torch.Tensor:
@@ -96,6 +97,20 @@ def fit(tagger: Tagger, train: Tokens, dev: Tokens, seed: int) -> int:
     return best_epoch
 
 
+def log_likelihood(crf: CRF, scores: torch.Tensor, tags: torch.Tensor) -> torch.Tensor:
+    """`crf(scores, tags)`, by the scaled forward algorithm. The CRF's own, in logarithms, takes a third of an epoch."""
+    log_chances, transitions = scores.log_softmax(-1), crf.transitions.exp()
+    gold = log_chances.gather(2, tags[..., None]).sum() + crf.transitions[tags[:-1], tags[1:]].sum()
+    gold = gold + crf.start_transitions[tags[0]].sum() + crf.end_transitions[tags[-1]].sum()
+    arriving, scales = crf.start_transitions.exp(), []
+    for chances in log_chances.exp():
+        paths = arriving * chances
+        scales.append(paths.sum(1, keepdim=True))
+        paths = paths / scales[-1]
+        arriving = paths @ transitions
+    return gold - torch.stack(scales).log().sum() - (paths @ crf.end_transitions.exp()).log().sum()
+
+
 @contextmanager
 def using_threads(threads: int) -> Iterator[None]:
     before = torch.get_num_threads()
@@ -113,15 +128,10 @@ def _train_epoch(
     with progress(label, len(train.rows), "tokens") as advance:
         for places in train.batches(random):
             rows, tags = torch.from_numpy(train.rows[places]), torch.from_numpy(train.tags[places])
-            likelihood = tagger.crf(tagger(rows), tags, _all_of(places))
+            likelihood = log_likelihood(tagger.crf, tagger(rows), tags)
             optimizer.zero_grad()
             # Not divided by the batch's own size, which would give the few sentences of a rare length more say.
             (-likelihood / _BATCH_TOKENS).backward()
             torch.nn.utils.clip_grad_norm_(tagger.parameters(), _MAX_GRADIENT)
             optimizer.step()
             advance(places.size)
-
-
-def _all_of(places: np.ndarray) -> torch.Tensor:
-    """The CRF's own default mask is of bytes, which torch warns about."""
-    return torch.ones(places.shape, dtype=torch.bool)

@@ -28,7 +28,7 @@ _PER_SECOND = {
     "rows": 15e9,  # epochs x dim x the rows that meet
     "dense scores": 600e6,  # questions x words
     "sparse scores": 4e6,  # cells
-    "tagging": 250,  # training tokens, for all epochs
+    "tagging": 500,  # training tokens, for all epochs
 }
 _SECONDS_FOR_ANY_STEP = 0.1
 _CELLS_BY_CHANCE = 0.8  # Text fills this share of the cells that words in random order would.

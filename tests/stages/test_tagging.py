@@ -71,6 +71,23 @@ def test_the_best_epoch_on_dev_is_scored_and_a_seed_repeats(caplog):
     assert (len(setbacks), setbacks[-1]) == (PATIENCE, len(curve) - 1)
 
 
+@pytest.mark.parametrize(("words", "spread"), [(1, 1), (7, 1), (300, 30)])
+def test_the_likelihood_and_its_gradients_are_the_librarys(words, spread):
+    import torch
+
+    from hyperwords.evaluation.tagger import CRF, log_likelihood
+
+    torch.manual_seed(words)
+    crf, scores, tags = CRF(5), (spread * torch.randn(words, 3, 5)).requires_grad_(), torch.randint(5, (words, 3))
+    for weights in crf.parameters():
+        torch.nn.init.normal_(weights, std=3)
+    ours, theirs = (
+        [value, *torch.autograd.grad(value, [scores, *crf.parameters()], materialize_grads=True)]
+        for value in (log_likelihood(crf, scores, tags), crf(scores.double(), tags, tags >= 0))
+    )
+    torch.testing.assert_close(ours, theirs, rtol=1e-4, atol=1e-4, check_dtype=False)
+
+
 def test_batches_hold_each_sentence_once_and_whole():
     from hyperwords.evaluation.tagger import Tokens
 
