@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hyperwords import __version__
 from hyperwords.errors import HyperwordsError
-from hyperwords.experiments.report import advice, effects, levy, problems, song, trust
+from hyperwords.experiments.report import advice, claims, effects, levy, problems, song, trust
 from hyperwords.experiments.report.document import Code, Document, Section
 from hyperwords.experiments.report.markdown import to_markdown
 from hyperwords.experiments.report.page import to_html
@@ -20,6 +20,7 @@ _SECTIONS = {
     "What to use": advice.blocks,
     "What is missing": problems.blocks,
     "What each setting does": effects.blocks,
+    "Levy, Goldberg and Dagan's claims": claims.blocks,
     "Levy, Goldberg and Dagan's tables": levy.blocks,
     "Song, Shi, Li and Zhang's tables": song.blocks,
     "How far to trust the figures": trust.blocks,

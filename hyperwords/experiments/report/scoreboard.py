@@ -90,11 +90,16 @@ class Scoreboard:
     def by_kind(self, columns: Iterable[Column]) -> dict[str, list[Column]]:
         return grouped(columns, lambda column: self.results.tasks[column.task].kind)
 
-    def difference(self, first: Entrant, second: Entrant, columns: Sequence[Column]) -> Difference:
-        """The first's mean score less the second's, with both scored on the same resamplings of the items."""
+    def difference(
+        self, first: Entrant, second: Entrant, columns: Sequence[Column], second_columns: Sequence[Column] = ()
+    ) -> Difference:
+        """The first's mean score less the second's, with both scored on the same resamplings of the items.
+
+        `second_columns` gives the second other metrics of the same tasks.
+        """
         tasks = [self.results.tasks[column.task] for column in columns]
         units = np.concatenate([task.units[task.items] * len(tasks) + at for at, task in enumerate(tasks)])
-        measures = self._measure(first, columns), self._measure(second, columns)
+        measures = self._measure(first, columns), self._measure(second, second_columns or columns)
         return paired_bootstrap(*measures, np.ones(len(units), bool), units=units)
 
     def _measure(self, entrant: Entrant, columns: Sequence[Column]) -> Measure:

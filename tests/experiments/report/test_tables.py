@@ -7,7 +7,7 @@ import pytest
 
 from hyperwords.experiments.configuration import Configuration
 from hyperwords.experiments.grid import load_grid
-from hyperwords.experiments.report import advice, effects, levy, problems, song, trust
+from hyperwords.experiments.report import advice, claims, effects, levy, problems, song, trust
 from hyperwords.experiments.report.document import Command, Notice, Paragraph, Strong, Table, pieces
 from hyperwords.experiments.report.scoreboard import ALL, Column, Scoreboard, by_method, split
 from hyperwords.experiments.results import Run
@@ -84,6 +84,28 @@ def test_table_5_tunes_each_window_apart():
         ["2", "SVD", "2", "0.400", "0.500"],
         ["5", "SVD", "2", "0.420", "0.520"],
     ]
+
+
+def test_each_claim_gets_its_lead_and_a_verdict():
+    grid, tasks = load_grid("levy2015").configurations, {"questions": ("analogy", 1000)}
+    results = made_up(grid, tasks, lambda each, _: first_right(10 * points(each), 1000))
+    (rows,) = tables(claims.blocks(Scoreboard(results))).values()
+    found = {claim: "".join(cell.split("|")[:2]) for claim, cell in rows}
+    assert found["Smoothing helps PPMI"] == "holds: +0.070"
+    assert found["eig = 1 hurts SVD"] == "holds: +0.110"
+    assert found["Shifting hurts SVD"] == "holds: +0.050"
+    assert found["SGNS likes many negatives"] == "holds: +0.060"
+    assert found["SVD prefers a window of 2"] == "does not hold: -0.020"
+    assert found["SGNS beats GloVe"] == "holds: +0.430"
+    assert found["3CosMul beats 3CosAdd for SVD"] == "holds: +0.010"
+
+
+def test_a_small_lead_is_too_close_and_a_claim_with_no_data_is_left_out():
+    configurations = [Configuration("ppmi", Settings(cds=cds)) for cds in (1, 0.75)]
+    results = made_up(configurations, QUESTIONS, lambda each, _: first_right(50 + (each.settings.cds < 1)))
+    (rows,) = tables(claims.blocks(Scoreboard(results))).values()
+    assert [claim for claim, _ in rows] == ["Smoothing helps PPMI", "3CosMul beats 3CosAdd for PPMI"]
+    assert rows[0][1].startswith("too close to call: |+0.010|")
 
 
 def test_table_6_is_svd_by_window_and_eig(levys):
