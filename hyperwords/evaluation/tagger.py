@@ -13,7 +13,8 @@ from hyperwords.progress import log, progress
 
 STATE_SIZE = 200
 MAX_EPOCHS = 100
-PATIENCE = 4  # Epochs, in all, with no better score on dev. Each halves the rate, until little can change.
+LEAST_GAIN = 0.001  # An epoch that adds less to the best score on dev is a setback, and halves the rate.
+PATIENCE = 4  # Setbacks in all. By then the rate is too low for much to change.
 UNKNOWN = -1
 
 _BATCH_TOKENS = 256
@@ -87,12 +88,12 @@ def fit(tagger: Tagger, train: Tokens, dev: Tokens, seed: int) -> int:
         _train_epoch(tagger, optimizer, train, random, f"epoch {epoch}")
         score = tagger.right(dev).mean()
         log.info("epoch %d: %.4f on dev", epoch, score)
+        setbacks += int(score < best + LEAST_GAIN)
         if score > best:
             best, best_epoch, best_weights = score, epoch, copy.deepcopy(tagger.state_dict())
-        elif (setbacks := setbacks + 1) == PATIENCE:
+        if setbacks == PATIENCE:
             break
-        else:
-            optimizer.param_groups[0]["lr"] /= 2
+        optimizer.param_groups[0]["lr"] = _RATE / 2**setbacks
     tagger.load_state_dict(best_weights)
     return best_epoch
 

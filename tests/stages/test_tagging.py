@@ -56,7 +56,7 @@ def test_the_plain_line_and_a_tag_that_training_lacks(cli):
 
 
 def test_the_best_epoch_on_dev_is_scored_and_a_seed_repeats(caplog):
-    from hyperwords.evaluation.tagger import PATIENCE
+    from hyperwords.evaluation.tagger import LEAST_GAIN, PATIENCE
 
     def run(seed):
         caplog.clear()
@@ -67,7 +67,7 @@ def test_the_best_epoch_on_dev_is_scored_and_a_seed_repeats(caplog):
     (result, curve), (_, again), (_, other) = run(1), run(1), run(2)
     assert curve == again != other
     assert (result.accuracy["dev"], result.epoch) == (max(curve), np.argmax(curve) + 1)
-    setbacks = [epoch for epoch in range(1, len(curve)) if curve[epoch] <= max(curve[:epoch])]
+    setbacks = [epoch for epoch in range(1, len(curve)) if curve[epoch] < max(curve[:epoch]) + LEAST_GAIN]
     assert (len(setbacks), setbacks[-1]) == (PATIENCE, len(curve) - 1)
 
 
