@@ -163,16 +163,21 @@ RESOURCES = ("cpu", "memory", "tmp")
 _SONG = {"thr": 5, "win": 5, "dyn": True, "del_sub": True, "del_rare": True, "sub": 1e-4, "sub_formula": "word2vec"}
 _SONG |= {"neg": 5, "cds": 0.75, "noise": "corpus", "dim": 200, "epochs": 5}
 
+# Draws throw pairs away, which a trainer makes up for in later epochs, and a count cannot. docs/replication.md has
+# the evidence. All count models take the same counts, so that make can share them.
+_RECOMMENDED_COUNTS = {"dyn": False, "weight": "harmonic", "sub": 0.0, "neg": None}
+
 # An entry named PRESET-METHOD says how the preset differs for that method.
 PRESETS: dict[str, dict[str, Any]] = {
     "vanilla": {},
     "vanilla-glove": {"epochs": 50, "alpha": 0.05},
     "word2vec": {"dyn": True, "sub": 1e-5, "del_sub": True, "neg": 5, "cds": 0.75},
     "song": _SONG,
-    "recommended": _SONG,
-    "recommended-ppmi": {"neg": None},
-    "recommended-svd": {"neg": None},
-    "recommended-glove": {"epochs": 50},
+    "recommended": _SONG | {"alpha": 0.05},
+    "recommended-cbow": {"alpha": 0.1},
+    "recommended-ppmi": _RECOMMENDED_COUNTS,
+    "recommended-svd": _RECOMMENDED_COUNTS,
+    "recommended-glove": _RECOMMENDED_COUNTS | {"epochs": 50},
 }
 
 # Switching the first of a pair on takes a preset's second back to its default, since they cannot both hold.

@@ -31,6 +31,13 @@ def test_a_preset_may_be_named_for_its_method():
     assert preset("recommended-glove") == preset("recommended", "glove") != preset("recommended")
 
 
+def test_the_recommended_count_models_share_counts_that_lose_no_pair():
+    ppmi, svd, glove = (preset("recommended", method) for method in ("ppmi", "svd", "glove"))
+    assert ppmi.values(WINDOW) == svd.values(WINDOW) == glove.values(WINDOW)
+    assert (ppmi.dyn, ppmi.sub, ppmi.k, svd.k) == (False, 0, 1, 1)
+    assert preset("recommended", "svd", dyn=True).weight == "none"
+
+
 def test_a_typed_setting_displaces_its_rival_in_a_preset():
     assert not preset("song", weight="harmonic").dyn
     assert not preset("song", sub_weight=True).del_sub

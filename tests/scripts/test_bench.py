@@ -9,6 +9,7 @@ from scripts.bench import scale, speed, synthetic
 from scripts.bench.measure import PYTHON, measure
 from scripts.bench.records import Records
 from scripts.bench.speed_table import NO_AVX512, report
+from tests.reference.extras import needs
 
 
 def test_peak_memory_is_the_childs_alone(tmp_path):
@@ -77,3 +78,14 @@ def test_scale_resumes_and_deletes_what_no_step_needs(tmp_path, monkeypatch):
     results = json.loads((tmp_path / "results.json").read_text())["results"]
     assert [record["problem"] for record in results.values()] == [""] * 4
     assert not list(tmp_path.glob("*/*"))
+
+
+@needs("gensim")
+def test_defaults_are_scored_over_the_same_words(tmp_path, capsys, monkeypatch):
+    from scripts.bench import defaults
+
+    monkeypatch.setattr(defaults, "mean_score", lambda space: {"dim": space.dim, "first": space.wi["the"]})
+    (tmp_path / "text").write_text("The cat saw the dog.\n" * 400 + "A rare line.\n")
+    defaults.main([str(tmp_path / "text")])
+    rows = capsys.readouterr().out.splitlines()[2:]
+    assert rows == ["| hyperwords | 4 | 200.000 | 0.000 |", "| gensim | 4 | 100.000 | 0.000 |"]
