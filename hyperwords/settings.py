@@ -173,7 +173,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "vanilla-glove": {"epochs": 50, "alpha": 0.05},
     "word2vec": {"dyn": True, "sub": 1e-5, "del_sub": True, "neg": 5, "cds": 0.75},
     "song": _SONG,
-    "recommended": _SONG | {"alpha": 0.05},
+    "recommended": _SONG | {"alpha": 0.05, "sub": 1e-3},
     "recommended-cbow": {"alpha": 0.1},
     "recommended-ppmi": _RECOMMENDED_COUNTS,
     "recommended-svd": _RECOMMENDED_COUNTS,
