@@ -22,7 +22,7 @@ from hyperwords.native.draws import draw, stream_key
 from hyperwords.native.threads import ordered_map
 from hyperwords.settings import Runtime
 
-KNEE = 28_000
+KNEE = 68_000  # It gives 1.5 billion tokens about 190,000 words that occur 100 times, as Levy had.
 SUCCESSOR_SHARE, TOPIC_SHARE = 0.4, 0.4
 LINE_TOKENS = 50
 
