@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from hyperwords.corpus.encoded import ID_MASK, LINE_START, EncodedCorpus
 from hyperwords.errors import InputError
@@ -12,12 +11,12 @@ from hyperwords.formats.tokens import TokenList
 from hyperwords.formats.vocabulary import read_word_list
 from hyperwords.native.draws import below, draw, stream_key
 from hyperwords.native.jit import inline, kernel
+from hyperwords.native.simd import keep_rolled
 from hyperwords.settings import MAX_VOCABULARY, Settings
 
 GAP = -1  # A token that is out of the vocabulary or subsampled, but still takes up its place.
 DELETED = -2  # One that leaves no gap.
 _CERTAIN = 2**32
-_MASK_BITS = 62
 
 
 class Lottery(NamedTuple):
@@ -247,24 +246,17 @@ def _list_pairs(passage: Passage, reach_left: int, reach_right: int, by_context:
         low, high = centre - passage.left[centre], centre + passage.right[centre] + 1
         if by_context:
             low, high = max(centre - reach_right, 0), min(centre + reach_left + 1, len(words))
-        while low < high:
-            partners = _partners(passage, centre, low, min(high, low + _MASK_BITS), by_context)
-            while partners:
-                other = low + trailing_zeros(partners)
-                word, context = (other, centre) if by_context else (centre, other)
-                columns[0, count], columns[1, count] = words[np.uint64(word)], words[np.uint64(context)]
-                columns[2, count], columns[3, count] = context - word, centre
-                partners, count = partners & (partners - 1), count + np.uint64(1)
-            low += _MASK_BITS
+        for other in range(low, high):
+            keep_rolled()
+            at, offset = np.uint64(other), centre - other
+            reaches = (-passage.left[at] <= offset) & (offset <= passage.right[at])
+            # Written whether or not it is a pair: a branch would be mispredicted.
+            columns[2, count], columns[3, count] = offset, centre
+            count += np.uint64((offset != 0) & (reaches if by_context else words[at] != GAP))
+    for pair in range(count):
+        centre, offset = columns[3, pair], columns[2, pair]
+        own, partner = words[np.uint32(centre)], words[np.uint32(centre - offset)]
+        columns[0, pair], columns[1, pair], columns[2, pair] = (
+            (partner, own, offset) if by_context else (own, partner, np.int32(-offset))
+        )
     return int(count)
-
-
-@inline
-def _partners(passage: Passage, centre: int, low: int, high: int, by_context: bool) -> int:
-    """A bit for each place from `low` up to `high` that makes a pair with `centre`. Branches would be mispredicted."""
-    mask = 0
-    for other in range(high - 1, low - 1, -1):
-        at, offset = np.uint64(other), centre - other
-        reaches = (-passage.left[at] <= offset) & (offset <= passage.right[at])
-        mask = 2 * mask + ((offset != 0) & (reaches if by_context else passage.words[at] != GAP))
-    return mask

@@ -89,6 +89,17 @@ def claim(_: Any, array: Any, offset: Any) -> Any:
 
 
 @intrinsic
+def keep_rolled(_: Any) -> Any:
+    """Keep LLVM from unrolling the loop that this is in. Where a loop fills the registers, that would spill them."""
+
+    def emit(context: Any, builder: Any) -> None:
+        nothing = ir.InlineAsm(ir.FunctionType(ir.VoidType(), []), "", "", side_effect=True)
+        builder.call(nothing, [], attrs=("convergent", "nounwind"))
+
+    return each(types.void, (), emit)
+
+
+@intrinsic
 def pick(_: Any, array: Any, offset: Any) -> Any:
     """`array[offset]`, for a tuple of offsets."""
 
@@ -124,8 +135,8 @@ def splat(_: Any, number: Any) -> Any:
 
 @intrinsic
 def zeros_for(_: Any, members: Any) -> Any:
-    """A tuple of zero vectors, as long as this one."""
-    return lanewise((members,), lambda builder, vector: ir.Constant(vector.type, None))
+    """A tuple of zero vectors, as long as this one. They are -0.0, the zero whose addition LLVM may leave out."""
+    return lanewise((members,), lambda builder, vector: ir.Constant(vector.type, [-0.0] * vector.type.count))
 
 
 @intrinsic

@@ -5,8 +5,8 @@ import numpy as np
 from hyperwords.native.draws import below, draw
 from hyperwords.native.jit import inline, kernel
 
-# A shared negative serves about this many windows, so that its row is fetched from memory once for all of them. Their
-# steps lie SPACING apart: the row is still in cache, but the words are others.
+# A shared negative serves this many steps, so that its row is fetched from memory once for all of them.
+# They lie SPACING apart: the row is still in cache, but the words are others.
 REUSE = 5
 SPACING = 17
 

@@ -59,6 +59,19 @@ def changes(vectors, terms, rate):
     return dict(moved)
 
 
+def update(inputs, outputs, lines, places, signs, rate):
+    """Take a step in place, and return its loss. The errors are of the old values, and the inputs go two at a time."""
+    margins = np.sign(signs) * (inputs[lines] @ outputs[places].T)
+    errors = rate * signs / (1 + np.exp(margins))
+    for start in range(0, len(lines), 2):
+        two, moved = lines[start : start + 2], 0
+        for place, error in zip(places, errors[start : start + 2].T, strict=True):
+            moved += np.outer(error, outputs[place])
+            outputs[place] += error @ inputs[two]
+        np.add.at(inputs, two, moved)
+    return np.sum(abs(signs) * np.logaddexp(0, -margins))
+
+
 def glove_loss(word, context, count, xmax):
     """The last number of `word` and of `context` is its bias."""
     return min(1, (count / xmax) ** 0.75) * (word[:-1] @ context[:-1] + word[-1] + context[-1] - np.log(count)) ** 2

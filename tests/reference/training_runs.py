@@ -46,13 +46,11 @@ def vectors_of(tables):
 
 def read_plan(planner, steps):
     """Yield, for each step, its examples as (input rows, target's output row, weight), and its negatives' targets."""
-    signs = steps.signs[..., : planner.width].reshape(len(steps.signs), steps.outputs.shape[1])
     for step, outputs in enumerate(steps.outputs):
         examples = [
-            (steps.inputs[steps.pools[line] : steps.pools[line + 1]], outputs[place], float(signs[line, place]))
-            for place in range(planner.groups)
+            (steps.inputs[steps.pools[line] : steps.pools[line + 1]], outputs[steps.kinds[line] // 2], weight)
             for line in range(steps.starts[step], steps.starts[step + 1])
-            if signs[line, place]
+            if (weight := float(steps.weights[line]))
         ]
         yield examples, outputs[planner.first_negative :][: planner.negatives] // planner.rows_per_target
 

@@ -4,9 +4,14 @@ from itertools import islice
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numba import njit
 
+from hyperwords.native.simd import LINE, SHORT, total
 from hyperwords.settings import WINDOW_METHODS, Runtime, Settings
 from hyperwords.training.cpu.sampling import CpuSamplingTrainer
+from hyperwords.training.cpu.update import Block, Labels, Rows, update
 from hyperwords.training.cpu.walk import scratch_for, walk
 from tests.reference import training as twin
 from tests.reference.training_runs import model_of, scatter, small_settings, terms_of_steps, vectors_of
@@ -33,6 +38,11 @@ def steps_taken(method, lines, settings, rate, length=1):
     assert not any(array[:, settings.dim :].any() for array in trainer.state)
 
 
+@njit
+def one_update(rows, block, labels, rate, errors):
+    return total(update(rows, block, labels, rate, errors))
+
+
 def largest(changes):
     return max((np.abs(change).max() for change in changes.values()), default=0)
 
@@ -47,7 +57,7 @@ def assert_same_changes(actual, expected, tolerance):
 @pytest.mark.parametrize("method", WINDOW_METHODS)
 @pytest.mark.parametrize(("dim", "neg", "win"), [(1, 1, 10), (1, 15, 1), (17, 15, 10), (500, 1, 1), (500, 15, 10)])
 def test_a_step_follows_the_gradient_at_awkward_sizes(method, dim, neg, win):
-    # Blocks of outputs, and the repeats of a word, go one after another: they agree to first order in the rate.
+    # The parts of a step go one after another, so they agree to first order in the rate.
     rate = 3e-4
     for terms, before, moved, loss in steps_taken(method, REPEATS, Settings(thr=1, dim=dim, neg=neg, win=win), rate):
         assert loss == pytest.approx(twin.loss(before, terms), rel=5e-3)
@@ -64,10 +74,30 @@ def test_a_step_follows_the_gradient_at_awkward_sizes(method, dim, neg, win):
         ("sgns", {"pos": True}),
     ],
 )
-def test_a_step_of_distinct_words_is_exact_at_any_rate(method, flags):
-    for terms, before, moved, loss in steps_taken(method, DISTINCT, small_settings(method, win=3, **flags), 0.3):
+def test_a_step_follows_the_gradient_under_each_flag(method, flags):
+    for terms, before, moved, loss in steps_taken(method, DISTINCT, small_settings(method, win=3, **flags), 1e-3):
         assert loss == pytest.approx(twin.loss(before, terms), rel=1e-4)
-        assert_same_changes(moved, twin.changes(before, terms, 0.3), 1e-4)
+        assert_same_changes(moved, twin.changes(before, terms, 1e-3), 0.01)
+
+
+@given(st.lists(st.integers(0, 5), min_size=1, max_size=9), st.tuples(*[st.integers(0, 5)] * 7), st.integers(0, 99))
+def test_the_update_is_exact_at_any_rate_and_with_any_repeats(lines, places, seed):
+    random, length = np.random.default_rng(seed), 3 * LINE
+    inputs, outputs = random.normal(0, 0.2, (2, 6, length)).astype(np.float32)
+    signs = random.choice(np.float32([-1, 0, 1]), (3, SHORT)) * (np.arange(SHORT) < len(places))
+    kinds, weights = random.integers(3, size=len(lines), dtype=np.uint8), random.random(len(lines), np.float32)
+    x, y = inputs.astype(float), outputs.astype(float)
+    expected = twin.update(x, y, lines, list(places), signs[kinds, : len(places)] * weights[:, None], 0.5)
+
+    starts = tuple(length * place for place in places)
+    rows, block = (
+        Rows(inputs.ravel(), inputs.ravel(), length, np.array(lines)),
+        Block(outputs.ravel(), starts, length, starts),
+    )
+    errors = np.full((len(lines) + 1) * SHORT, np.nan, np.float32)
+    loss = one_update(rows, block, Labels(signs.ravel(), kinds, weights), 0.5, errors)
+    assert loss == pytest.approx(expected, rel=1e-4)
+    np.testing.assert_allclose([inputs, outputs], [x, y], atol=1e-4)
 
 
 def test_scores_far_from_zero_keep_their_loss_and_gradient():

@@ -111,7 +111,8 @@ def _take_tasks(
             steps = Steps(
                 stacked.outputs[track][:count],
                 stacked.starts[track],
-                stacked.signs[track],
+                stacked.kinds[track],
+                stacked.weights[track],
                 stacked.pools[track],
                 stacked.inputs[track],
                 stacked.slots[track],

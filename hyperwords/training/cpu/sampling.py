@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from hyperwords.native.memory import aligned_zeros, require_memory
+from hyperwords.native.simd import LANES
 from hyperwords.native.threads import ordered_map, per_thread
 from hyperwords.settings import Runtime, Settings
 from hyperwords.training.cpu import copies, lockstep
@@ -50,6 +51,8 @@ class CpuSamplingTrainer(SamplingTrainer):
             outputs=outputs.ravel(),
             stride=stride,
             output_stride=stride * planner.slots_per_row,
+            length=-(-settings.dim // LANES) * LANES,
+            signs=planner.signs,
             pooled=planner.pooled,
             averaged=model.pooling == "mean",
             block=tuple(range(planner.width)),
@@ -89,5 +92,5 @@ class CpuSamplingTrainer(SamplingTrainer):
         examples = self.model.examples(piece.span, piece.epoch)
         steps = self.planner.plan(examples, piece.key)
         if self.planner.pooled:
-            return steps, len(steps.signs)
+            return steps, len(steps.kinds)
         return steps, len(examples.windows) if examples.weights is None else examples.weights.sum()

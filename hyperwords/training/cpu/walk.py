@@ -8,7 +8,7 @@ from hyperwords.native import simd
 from hyperwords.native.jit import inline, kernel
 from hyperwords.native.memory import aligned_zeros
 from hyperwords.native.simd import LANES, LINE, SHORT, load, offsets
-from hyperwords.training.cpu.update import Block, Rows, update
+from hyperwords.training.cpu.update import Block, Labels, Rows, update
 from hyperwords.training.steps import MOST_GROUPS, MOST_PAIRS, Steps
 
 _AHEAD = 2  # Steps. Far enough for memory to answer, and near enough for the rows to stay in the first cache.
@@ -22,6 +22,8 @@ class Network(NamedTuple):
     outputs: np.ndarray
     stride: int
     output_stride: int
+    length: int  # Of a row's numbers, in whole vectors.
+    signs: np.ndarray  # The planner's.
     pooled: bool
     averaged: bool
     block: tuple[int, ...]  # 0, 1, 2, ...: its length is the number of outputs that the kernel is compiled for.
@@ -40,7 +42,7 @@ class Scratch(NamedTuple):
 def scratch_for(network: Network) -> Scratch:
     hidden, gradient = aligned_zeros((2, MOST_GROUPS * network.output_stride))
     lines, recent = np.arange(MOST_GROUPS, dtype=np.int32), np.zeros(_RECENT, np.int32)
-    return Scratch(aligned_zeros((MOST_PAIRS * SHORT,)), hidden, gradient, lines, recent)
+    return Scratch(aligned_zeros(((MOST_PAIRS + 1) * SHORT,)), hidden, gradient, lines, recent)
 
 
 @kernel
@@ -54,18 +56,19 @@ def walk(network: Network, steps: Steps, first: int, last: int, rates: tuple[flo
         _fetch_inputs(network, steps.inputs[inputs_of(steps, later, later + 1)], scratch.recent)
         start, stop = steps.starts[step], steps.starts[step + 1]
         rows = Rows(network.inputs, network.inputs, network.stride, steps.inputs[start:stop])
-        skip, later_skip, length = 0, 0, network.stride
+        skip, later_skip, length = 0, 0, network.length
         if network.pooled:
             (skip, length), (later_skip, _) = _extent(network, steps, step), _extent(network, steps, later)
             rows = Rows(scratch.hidden, scratch.gradient, length, scratch.lines[: stop - start])
             _pool(network, steps, start, skip, rows)
 
-        for part in range(steps.signs.shape[1]):
+        for part in range(len(network.signs)):
             places = offsets(network.block, 1, part * width)
             starts = offsets(simd.pick(steps.outputs[step], places), network.output_stride, skip)
             coming = offsets(simd.pick(steps.outputs[later], places), network.output_stride, later_skip)
             block, rate = Block(network.outputs, starts, length, coming), rates[0] + slope * step
-            loss += simd.total(update(rows, block, steps.signs[start:stop], part, rate, scratch.errors))
+            labels = Labels(network.signs[part], steps.kinds[start:stop], steps.weights[start:stop])
+            loss += simd.total(update(rows, block, labels, rate, scratch.errors))
 
         if network.pooled:
             _unpool(network, steps, start, skip, rows)
