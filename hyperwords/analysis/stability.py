@@ -1,6 +1,5 @@
 """Whether a word's neighbours would come out again, from bootstrap samples of the lines (Antoniak & Mimno 2018)."""
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import stdtrit
 
-from hyperwords.analysis.rebuilding import bootstrapped, build, read_corpus
+from hyperwords.analysis.rebuilding import bootstrapped, build, read_corpus, scratch_folder
 from hyperwords.corpus.encoded import EncodedCorpus
 from hyperwords.corpus.samples import line_bounds
 from hyperwords.errors import InputError, UsageError
@@ -77,7 +76,7 @@ def stability(
         raise InputError(text.name, f"only {wanted.sum():,} words can be neighbours, so all would recur; {remedy}")
 
     cosines = np.empty((len(queries), samples, len(whole.iw)), np.float32)
-    with tempfile.TemporaryDirectory(prefix="hyperwords-") as folder, progress("samples", samples, "builds") as advance:
+    with scratch_folder(runtime) as folder, progress("samples", samples, "builds") as advance:
         # Under --thr, a word near the threshold would be measured only in the samples that favour it.
         write_tokens(vocabulary := Path(folder, "vocab"), whole.iw)
         for at, sample in enumerate(bootstrapped(method, text, samples, replace(settings, vocab=vocabulary), runtime)):

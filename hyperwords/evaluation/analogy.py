@@ -105,7 +105,7 @@ def evaluate_analogies(
 
 def _candidates(representation: Representation, settings: Settings) -> np.ndarray:
     """For each row, the row of the word that it counts as, or -1 if it is no candidate."""
-    word_of = representation.lookup(representation.iw, True) if settings.exact_case else representation.case_groups()
+    word_of = representation.case_groups(settings.exact_case)
     word_of[~representation.known] = -1
     if settings.restrict is not None and settings.restrict < len(word_of):
         word_of[representation.by_frequency()[settings.restrict :]] = -1

@@ -74,9 +74,9 @@ class Representation(ABC):
         """
         return self._find(self.wi, words) if exact_case else self._find(self._folded_rows, map(folded, words))
 
-    def case_groups(self) -> np.ndarray:
+    def case_groups(self, exact_case: bool = False) -> np.ndarray:
         """For each row, the row that `lookup` gives for its word. An all-zero row with no other form has -1."""
-        return self._find(self._folded_rows, self._folded_words)
+        return self._find(self.wi, self.iw) if exact_case else self._find(self._folded_rows, self._folded_words)
 
     @cached_property
     def known(self) -> np.ndarray:
