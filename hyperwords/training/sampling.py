@@ -1,7 +1,7 @@
 """The trainer of all the negative-sampling models: their weights, the order of their data and their learning rate."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -56,12 +56,12 @@ class SamplingTrainer(Trainer):
             *([Table("directions", contexts, outputs[1::2, :dim])] if model.directed else []),
         ]
 
-    def train(self, pieces: Sequence[Piece]) -> Iterable[Tally]:
+    def train(self, pieces: Iterable[Piece]) -> Iterable[Tally]:
         raise NotImplementedError
 
     def run_epoch(self, epoch: int, advance: Advance) -> float:
         loss = examples = 0.0
-        for tally in self.train(list(self._pieces(epoch))):
+        for tally in self.train(self._pieces(epoch)):
             advance(tally.size)
             loss, examples = loss + tally.loss, examples + tally.examples
             if not math.isfinite(loss):
@@ -73,7 +73,7 @@ class SamplingTrainer(Trainer):
     def _pieces(self, epoch: int) -> Iterator[Piece]:
         """In a shuffled order, so that the end of a corpus does not have the last word in every epoch."""
         seed, done = self.settings.seed, epoch * self.size
-        for start in generator("order", seed, epoch).permutation(range(0, self.size, self.piece_size)).tolist():
+        for start in map(int, generator("order", seed, epoch).permutation(np.arange(0, self.size, self.piece_size))):
             span = range(start, min(start + self.piece_size, self.size))
             rates = (self._rate(done), self._rate(done + len(span)))
             yield Piece(span, epoch, stream_key("negatives", seed, epoch, start), rates)

@@ -1,6 +1,7 @@
 """Negative sampling on the processor's cores."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from hyperwords.native.memory import aligned_zeros, require_memory
 from hyperwords.native.simd import LANES
@@ -58,10 +59,10 @@ class CpuSamplingTrainer(SamplingTrainer):
             block=tuple(range(planner.width)),
         )
 
-    def train(self, pieces: Sequence[Piece]) -> Iterable[Tally]:
+    def train(self, pieces: Iterable[Piece]) -> Iterable[Tally]:
         return self._train_in_lockstep(pieces) if self.settings.deterministic else self._train_freely(pieces)
 
-    def _train_freely(self, pieces: Sequence[Piece]) -> Iterator[Tally]:
+    def _train_freely(self, pieces: Iterable[Piece]) -> Iterator[Tally]:
         """Threads share the weights with no locks. Now and then one overwrites another's update, which does no harm."""
         threads, rows = self.runtime.threads, (len(self.model.words), self.planner.output_rows)
         places = iter(range(threads))
@@ -77,10 +78,9 @@ class CpuSamplingTrainer(SamplingTrainer):
         for taken in all_copies:
             copies.hand_in(taken)
 
-    def _train_in_lockstep(self, pieces: Sequence[Piece]) -> Iterator[Tally]:
-        threads = self.runtime.threads
-        for start in range(0, len(pieces), lockstep.TRACKS):
-            batch = pieces[start : start + lockstep.TRACKS]
+    def _train_in_lockstep(self, pieces: Iterable[Piece]) -> Iterator[Tally]:
+        threads, waiting = self.runtime.threads, iter(pieces)
+        while batch := list(islice(waiting, lockstep.TRACKS)):
             tracks, examples = zip(*ordered_map(self._plan, batch, threads), strict=True)
             rates = (batch[0].rates[0], batch[-1].rates[1])
             terms = sum(examples) * (1 + self.model.directed + self.settings.k)

@@ -1,6 +1,6 @@
 """Negative sampling on a CUDA card."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -43,7 +43,7 @@ class GpuSamplingTrainer(SamplingTrainer):
         self.adopt(np.zeros((words, self.stride), np.float32), np.zeros((self.output_rows, self.stride), np.float32))
         randomise(self.tables[0], settings.dim, settings.seed)
 
-    def train(self, pieces: Sequence[Piece]) -> Iterator[Tally]:
+    def train(self, pieces: Iterable[Piece]) -> Iterator[Tally]:
         layout, noise = self.layout, xp.asarray(self.layout.noise)
         loss, count = xp.zeros(1), xp.zeros(1)
         with on_card(self.state) as (inputs, outputs):
