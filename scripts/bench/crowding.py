@@ -8,7 +8,7 @@ So all updates are as stale as that many warps can make them. Without WARPS, the
 
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,7 +51,7 @@ class StaleSampling(SamplingTrainer):
         self.adopt(*np.split(self.weights, 2))
         randomise(self.tables[0], settings.dim, settings.seed)
 
-    def train(self, pieces: Sequence[Piece]) -> Iterator[Tally]:
+    def train(self, pieces: Iterable[Piece]) -> Iterator[Tally]:
         words, noise = len(self.model.words), self.model.target_counts**self.settings.cds
         for piece in pieces:
             reads, windows, _ = self.model.examples(piece.span, piece.epoch)
