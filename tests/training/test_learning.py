@@ -42,7 +42,8 @@ def markov(tmp_path_factory):
         ("sgns", {}),
         ("sgns", {"negatives": "independent", "dyn": True}),
         ("sgns", {"sub": 0.03, "del_sub": True, "cds": 0.75}),
-        ("sgns", {"sub": 0.03, "del_sub": True, "cds": 0.75, "deterministic": True}),
+        # Changes to a row that several tracks touch are damped. With six words that is every row, so it takes longer.
+        ("sgns", {"sub": 0.03, "del_sub": True, "cds": 0.75, "deterministic": True, "epochs": 32}),
         ("sgns", {"pos": True, "dyn": True, "cds": 0.75}),
         ("sgns", {"pos": True, "weight": "harmonic", "side": "left"}),
         ("sgns", {"weight": "linear", "side": "right"}),
@@ -51,7 +52,7 @@ def markov(tmp_path_factory):
     ],
 )
 def test_sgns_approaches_the_shifted_pmi(cli, markov, tmp_path, source, flags):
-    settings, out, runtime = small_settings(source, epochs=2, **flags), tmp_path / "sgns", Runtime(cpu=2)
+    settings, out, runtime = small_settings(source, **{"epochs": 2} | flags), tmp_path / "sgns", Runtime(cpu=2)
     cli("corpus2counts", *settings.flags(WINDOW).split(), markov, tmp_path / "counts")
     if source == "pairs":
         cli("corpus2pairs", *settings.flags(WINDOW).split(), markov, "-o", tmp_path / "pairs")
