@@ -52,7 +52,12 @@ $(VENV)/.installed: setup.cfg pyproject.toml
 	@touch $@
 
 $(VENV)/.developing: $(VENV)/.installed
-	$(python) -m pip install --quiet --disable-pip-version-check --editable '.[test,lint]'
+	$(python) -m pip install --quiet --disable-pip-version-check --editable '.[test]'
+	@touch $@
+
+# mypy reads the types of the optional packages too.
+$(VENV)/.linting: $(VENV)/.installed
+	$(python) -m pip install --quiet --disable-pip-version-check --editable '.[lint,report,cluster,pos]'
 	@touch $@
 
 sparsesvd: $(installed)
@@ -112,7 +117,7 @@ bench-scale: $(installed)
 test: $(developing)
 	$(python) -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-lint: $(developing)
+lint: $(if $(VENV),$(VENV)/.linting)
 	$(python) -m ruff check .
 	$(python) -m ruff format --check .
 	$(python) -m mypy
