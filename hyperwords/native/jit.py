@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import numpy.ma  # noqa: F401  numba needs it at a kernel's first call, and threads that import it at once can fail.
+import numpy.ma  # numba needs it at a kernel's first call, and threads that import it at once can fail.
 import platformdirs
 from numba.core import event
 
@@ -43,7 +43,7 @@ def kernel(function: Function) -> Function:
     finally:
         numba.config.CACHE_DIR = usual
     if folder and not numba.config.DISABLE_JIT:
-        share_safely(compiled)
+        share_safely(compiled, folder)
     return cast(Function, compiled)
 
 
@@ -55,7 +55,7 @@ def inline(function: Function) -> Function:
 @cache
 def _cache_folder(module: str) -> str | None:
     """A folder named after all the source that a module's kernels can inline. numba itself watches only their file."""
-    digest = hashlib.sha256(f"bounds checks: {numba.config.BOUNDSCHECK}".encode())
+    digest = hashlib.sha256(f"numpy {numpy.__version__}, bounds checks: {numba.config.BOUNDSCHECK}".encode())
     for name in sorted(_imported_by(module, set())):
         digest.update(_source(name))
     base = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("hyperwords") / "kernels"

@@ -21,16 +21,16 @@ class KernelFiles(IndexDataCacheFile):
 
     def save(self, key: Any, data: Any) -> None:
         try:
-            self._save_data(self._name(key), (key, self._source_stamp, data))
+            self._save_data(self._name(key), (key, data))
         except OSError:  # Such as a home folder that is over its quota.
-            warn_uncached(Path(self._cache_path).parents[1])
+            warn_uncached(Path(self._cache_path).parent)
 
     def load(self, key: Any) -> Any:
         try:
-            saved_key, stamp, data = self._load_data(self._name(key))
+            saved_key, data = self._load_data(self._name(key))
         except (OSError, EOFError, pickle.UnpicklingError):  # A power cut can leave a file empty.
             return None
-        return data if (saved_key, stamp) == (key, self._source_stamp) else None
+        return data if saved_key == key else None
 
     def _name(self, key: Any) -> str:
         digest = hashlib.sha256(repr((self._version, key)).encode()).hexdigest()
@@ -44,8 +44,12 @@ class _KernelCache(FunctionCache):
         return self._load_overload(signature, context)
 
 
-def share_safely(dispatcher: Any) -> None:
-    """Have a function that numba caches keep its code in `KernelFiles`."""
+def share_safely(dispatcher: Any, folder: str) -> None:
+    """Have a function that numba caches keep its code in `KernelFiles`, in a folder that is named after its source.
+
+    Where that source is installed, and when, does not count. So a new environment compiles nothing again.
+    """
+    dispatcher._cache._cache_file._cache_path = folder
     dispatcher._cache.__class__, dispatcher._cache._cache_file.__class__ = _KernelCache, KernelFiles
 
 

@@ -9,8 +9,8 @@ from hyperwords.native.kernel_cache import KernelFiles
 OLD_NODE, NEW_NODE = ("float32", "haswell"), ("float32", "skylake-avx512")
 
 
-def files_in(folder, stamp=1):
-    return KernelFiles(str(folder), "kernel-1.py311", stamp)
+def files_in(folder):
+    return KernelFiles(str(folder), "kernel-1.py311", None)
 
 
 def test_kernels_are_kept_in_these_files():
@@ -31,9 +31,8 @@ def test_a_node_never_gets_the_code_of_one_that_saved_at_the_same_time(tmp_path,
 
 
 @pytest.mark.parametrize("kept", [0, 20])
-def test_a_cut_or_outdated_file_is_compiled_again(tmp_path, kept):
+def test_a_cut_file_is_compiled_again(tmp_path, kept):
     files_in(tmp_path).save(OLD_NODE, "AVX2")
-    assert files_in(tmp_path, stamp=2).load(OLD_NODE) is None
     (path,) = tmp_path.iterdir()
     path.write_bytes(path.read_bytes()[:kept])
     assert files_in(tmp_path).load(OLD_NODE) is None
@@ -43,7 +42,7 @@ def test_a_full_home_folder_costs_only_a_warning(tmp_path, monkeypatch, caplog):
     def refuse(_):
         raise OSError(errno.EDQUOT, "Disk quota exceeded")
 
-    files = files_in(Path(tmp_path, "digest", "package"))
+    files = files_in(Path(tmp_path, "digest"))
     monkeypatch.setattr(files, "_open_for_write", refuse)
     files.save(OLD_NODE, "AVX2")
     assert f"{tmp_path} cannot be written" in caplog.text
