@@ -1,6 +1,8 @@
 """Documents put together by their metadata: the groups of --by, which are compared, and the units of --unit."""
 
-from collections.abc import Iterable
+import hashlib
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import pairwise
@@ -9,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hyperwords.corpus.documents import Documents, documents_of, lines_of
-from hyperwords.corpus.encoded import EncodedCorpus
+from hyperwords.corpus.encoded import ID_MASK, EncodedCorpus
 from hyperwords.corpus.metadata import Metadata
 from hyperwords.corpus.samples import take_documents
 from hyperwords.corpus.values import MISSING, compare, is_ordered, loosely, number_in, unordered
@@ -18,6 +20,15 @@ from hyperwords.formats.columns import column_named
 from hyperwords.progress import log
 from hyperwords.settings import Runtime
 
+MIN_UNITS = 3  # Fewer in a group say next to nothing about how it varies.
+MOST_GROUPS = 100  # That an analysis compares
+
+_FEWEST_TO_SHUFFLE = 7  # Six units divide in only ten ways, so p could not be below 0.1.
+_FEWEST_DATES = 20  # For a column of --by to be its own unit, as the years are in their periods
+_NEARLY_ALL = 0.7  # Of a label's variance. It is reached when one speaker in five is spread over the groups.
+_MOST_DOCUMENTS = 0.8
+_AS_FINE_AS_DOCUMENTS = 0.95  # Values for each document, as in a column of dates
+
 
 class Variable(NamedTuple):
     """One column of --by."""
@@ -25,12 +36,23 @@ class Variable(NamedTuple):
     name: str
     levels: list[str]  # In order
     codes: np.ndarray  # Each document's place in `levels`, or -1 if it has no value
-    numbers: np.ndarray | None  # Each document's value or NaN, if all are numbers and there are no cuts
+    numbers: np.ndarray | None = None  # Each document's value or NaN, if all are numbers and there are no cuts
+    ordered: bool = False  # Whether the levels are numbers or periods
 
 
-class Groups(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Groups:
     names: list[str]
     codes: np.ndarray  # Each document's place in `names`, or -1 if it is in none
+    variables: list[Variable]
+
+    def __iter__(self):
+        return iter((self.names, self.codes))
+
+    @property
+    def ordered(self) -> bool:
+        """Whether they follow each other, as periods do, so that a figure may join them by a line."""
+        return len(self.variables) == 1 and self.variables[0].ordered
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +63,7 @@ class Units:
     bounds: np.ndarray
     codes: np.ndarray  # The unit that each piece is in
     count: int
+    notes: tuple[str, ...] = ()  # For the reader of a result: why these are the units, where the user did not say
 
     def __str__(self) -> str:
         return counted_units(self.count, self.name)
@@ -54,47 +77,73 @@ class Units:
         return np.bincount(self.codes, np.diff(self.bounds), self.count).astype(np.int64)
 
 
+class _Column(NamedTuple):
+    """A column as --by names it."""
+
+    name: str
+    cuts: list[str]
+    step: Decimal | None = None
+
+
 def variables(documents: Documents, by: str) -> list[Variable]:
-    """The columns that `by` names, as in `party,year:1880,1946`. Each cut is the first value of a new level."""
-    return [_variable(documents.metadata, name, cuts) for name, cuts in _parse(by, documents.metadata)]
+    """The columns that `by` names, as in `party,year:1880,1946` or `year/10`. A cut is the first value of a level."""
+    found = [_variable(documents.metadata, column) for column in _parse(by, documents.metadata)]
+    for variable in found:
+        _warn_of_look_alikes(variable.name, variable.levels)
+    return found
 
 
-def groups_of(documents: Documents, by: str) -> Groups:
-    """A group for each combination of levels that occurs."""
+def groups_of(documents: Documents, by: str, most: int | None = None) -> Groups:
+    """A group for each combination of levels that occurs. More than `most` are refused."""
     found = variables(documents, by)
     levels = np.column_stack([variable.codes for variable in found])
     complete = (levels >= 0).all(axis=1)
     if not complete.any():
         raise HyperwordsError(f"no document has a value for --by {by}; choose another column")
+    codes = np.full(len(levels), -1, np.int32)
+    combinations, codes[complete] = np.unique(levels[complete], axis=0, return_inverse=True)
+    if most is not None:
+        require_few(by, len(combinations), most)
     if missing := len(levels) - int(complete.sum()):
         columns = " or ".join(variable.name for variable in found if (variable.codes < 0).any())
         log.warning("%s with no %s left out", counted_units(missing, "document"), columns)
-    codes = np.full(len(levels), -1, np.int32)
-    combinations, codes[complete] = np.unique(levels[complete], axis=0, return_inverse=True)
     names = [", ".join(each.levels[at] for each, at in zip(found, row, strict=True)) for row in combinations]
-    return Groups(names, codes)
+    return Groups(names, codes, found)
+
+
+def require_few(by: str, groups: int, most: int = MOST_GROUPS) -> None:
+    if groups > most:
+        remedy = "choose another column, or make periods, as in --by year/10 or --by year:1900,1950"
+        raise HyperwordsError(f"--by {by} makes {groups:,} groups, and the limit is {most:,}; {remedy}")
 
 
 def split_by(corpus: EncodedCorpus, by: str, runtime: Runtime) -> dict[str, EncodedCorpus]:
     """A corpus for each group, which has its name."""
-    names, codes = groups_of(documents_of(corpus, runtime), by)
-    rows = {name: np.flatnonzero(codes == at) for at, name in enumerate(names)}
-    return {name: replace(take_documents(corpus, rows[name], runtime), name=name) for name in names}
+    groups = groups_of(documents_of(corpus, runtime), by)
+    rows = {name: np.flatnonzero(groups.codes == at) for at, name in enumerate(groups.names)}
+    return {name: replace(take_documents(corpus, own, runtime), name=name) for name, own in rows.items()}
 
 
-def units_of(corpus: EncodedCorpus, unit: str | None, runtime: Runtime) -> Units:
-    """The documents, or with `unit` the lines, or the documents that share a value of that column."""
+def units_of(corpus: EncodedCorpus, unit: str | None, runtime: Runtime, by: Sequence[Variable] = ()) -> Units:
+    """What counts as one observation: a "line", a "document", or the documents that share a value of a column.
+
+    With no `unit`, it is the column that the labels of `by` belong to, such as the speaker, and otherwise the document.
+    A copy of a document is in the unit of its original.
+    """
     documents = lines_of(corpus, runtime) if unit == "line" else documents_of(corpus, runtime)
     bounds = documents.bounds.read(0, len(documents.bounds))
-    if unit in (None, "line", "document"):
-        return Units(documents.name, bounds, np.arange(len(documents)), len(documents))
-    assert unit is not None
-    variable = _variable(documents.metadata, documents.metadata.name_of(unit), [])
-    codes, missing = variable.codes.astype(np.int64), np.flatnonzero(variable.codes < 0)
-    if len(missing):
-        log.warning("each document with no %s is a unit by itself: %s in all", variable.name, f"{len(missing):,}")
-    codes[missing] = len(variable.levels) + np.arange(len(missing))
-    return Units(variable.name, bounds, codes, len(variable.levels) + len(missing))
+    if unit == "line":
+        return Units(unit, bounds, np.arange(len(documents)), len(documents))
+    originals = _originals(corpus, documents)
+    is_original, notes = originals == np.arange(len(originals)), list[str]()
+    if unit is None:
+        column, notes = _speakers(documents.metadata, by, is_original)
+    else:
+        column = None if unit == "document" else _named_unit(documents.metadata, unit)
+    if copies := int((~is_original).sum()):
+        notes.append(f"Copies count as one with their originals: {counted_units(copies, documents.name)}.")
+    distinct, codes = np.unique(originals if column is None else _filled(column.codes)[originals], return_inverse=True)
+    return Units(documents.name if column is None else column.name, bounds, codes, len(distinct), tuple(notes))
 
 
 def counted_units(count: int, name: str) -> str:
@@ -102,41 +151,155 @@ def counted_units(count: int, name: str) -> str:
     return f"{count:,} {name}{plural}" if name in ("line", "document") else f"{count:,} value{plural} of {name}"
 
 
-def _parse(by: str, metadata: Metadata) -> list[tuple[str, list[str]]]:
+def _originals(corpus: EncodedCorpus, documents: Documents) -> np.ndarray:
+    firsts: dict[bytes, int] = {}
+    found = []
+    for _, bounds in documents.batches():
+        ids = corpus.ids.read(bounds[0], bounds[-1]) & ID_MASK
+        for start, stop in pairwise((bounds - bounds[0]).tolist()):
+            found.append(firsts.setdefault(hashlib.sha1(ids[start:stop].data).digest(), len(found)))
+    return np.array(found)
+
+
+def _named_unit(metadata: Metadata, unit: str) -> Variable:
+    columns = _parse(unit, metadata)
+    if len(columns) > 1:
+        raise UsageError(f"--unit takes one column, not {unit!r}; choose the one that has the fewest values")
+    column = _variable(metadata, columns[0])
+    _warn_of_look_alikes(column.name, column.levels)
+    if missing := int((column.codes < 0).sum()):
+        log.warning("each document with no %s is a unit by itself: %s in all", column.name, f"{missing:,}")
+    return column._replace(name=unit) if columns[0].cuts or columns[0].step else column
+
+
+def _filled(codes: np.ndarray) -> np.ndarray:
+    """Each document that has no value gets one of its own."""
+    return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)
+
+
+def _speakers(metadata: Metadata, by: Sequence[Variable], counted: np.ndarray) -> tuple[Variable | None, list[str]]:
+    """The coarsest column that a label belongs to, of those that leave enough units, and what to tell the reader.
+
+    The years of a period are not its speakers, so a column of `by` itself comes last, and only if it has many values.
+    """
+    counted = np.logical_and.reduce([counted, *(label.codes >= 0 for label in by)])
+    by, own = [label for label in by if counted.any()], {label.name for label in by}
+    candidates = []
+    for name in metadata.names if by else ():
+        column = _variable(metadata, _Column(name, []))
+        units = np.unique(_filled(column.codes)[counted], return_inverse=True)[1]
+        if name not in own or units.max() + 1 >= _FEWEST_DATES:
+            candidates += [(column, units, label) for label in by if _belongs(label, units, counted)]
+    notes: list[str] = []
+    for column, units, label in sorted(candidates, key=lambda each: (each[0].name in own, each[1].max())):
+        if _enough(label, units, counted):
+            if column.name in own:
+                return column, [*notes, f"Documents with the same {column.name} count as one unit."]
+            reason = f"The unit is {column.name}, since {label.name} goes with it; --unit document overrides that."
+            return column, [*notes, reason]
+        if not notes and units.max() + 1 > len(np.unique(label.codes[counted])):
+            notes.append(
+                f"{label.name} goes with {column.name}, which has too few values in a group to be the unit. "
+                "So what is found holds for those values, and may not hold for others."
+            )
+    return None, notes
+
+
+def _belongs(label: Variable, units: np.ndarray, counted: np.ndarray) -> bool:
+    """Whether the label varies far less within these units than between them, as in an adjusted R squared.
+
+    A unit of one document is no evidence either way. For periods and numbers, near values are nearly the same, so
+    a year belongs to a president, and so does a decade.
+    """
+    codes, sizes = label.codes[counted], np.bincount(units)
+    if len(sizes) > _AS_FINE_AS_DOCUMENTS * len(units):
+        return False
+    if label.ordered:
+        total, within = codes.var(), ((codes - (np.bincount(units, codes) / sizes)[units]) ** 2).sum()
+    else:
+        (owners, _), shared = np.unique([units, codes], axis=1, return_counts=True)
+        total, within = 1 - ((np.bincount(codes) / len(codes)) ** 2).sum(), len(codes) - shared**2 @ (1 / sizes[owners])
+    return bool(total > 0 and within / (len(units) - len(sizes)) <= (1 - _NEARLY_ALL) * total)
+
+
+def _enough(label: Variable, units: np.ndarray, counted: np.ndarray) -> bool:
+    """Whether two groups could be told apart, and most documents are in groups that could."""
+    if label.numbers is not None and len(label.levels) > 2:
+        return bool(units.max() + 1 >= _FEWEST_TO_SHUFFLE)
+    codes = label.codes[counted]
+    held = np.bincount(np.unique([units, codes], axis=1)[1])
+    second, first = np.sort(held)[-2:]
+    can_differ = second >= MIN_UNITS and first + second >= _FEWEST_TO_SHUFFLE
+    return bool(can_differ and (held[codes] >= MIN_UNITS).mean() >= _MOST_DOCUMENTS)
+
+
+def _parse(by: str, metadata: Metadata) -> list[_Column]:
     if name := column_named(by, metadata.names):  # It may have a comma or a colon of its own.
-        return [(name, [])]
-    columns: list[tuple[str, list[str]]] = []
+        return [_Column(name, [])]
+    columns: list[_Column] = []
     for part in map(str.strip, by.split(",")):
-        if columns and columns[-1][1] and is_ordered(part):
-            columns[-1][1].append(part)
-        elif ":" in part and not column_named(part, metadata.names):
+        if columns and columns[-1].cuts and is_ordered(part):
+            columns[-1].cuts.append(part)
+        elif name := column_named(part, metadata.names):
+            columns.append(_Column(name, []))
+        elif ":" in part:
             name, _, cut = part.rpartition(":")
-            columns.append((metadata.name_of(name), [cut.strip()]))
+            columns.append(_Column(metadata.name_of(name), [cut.strip()]))
+        elif "/" in part:
+            name, _, typed = part.rpartition("/")
+            name, step = metadata.name_of(name), number_in(typed.strip())
+            if step is None or step <= 0:
+                raise UsageError(f"the step in {part!r} must be a number above 0, as in --by year/10")
+            columns.append(_Column(name, [], step))
         else:
-            columns.append((metadata.name_of(part), []))
-    for name, cuts in columns:
+            columns.append(_Column(metadata.name_of(part), []))
+    for name, cuts, _ in columns:
         if not all(map(is_ordered, cuts)) or any(compare(*pair) != -1 for pair in pairwise(cuts)):
             raise UsageError(f"the cuts of {name} must be numbers or dates that rise, as in --by year:1880,1946")
     return columns
 
 
-def _variable(metadata: Metadata, name: str, cuts: list[str]) -> Variable:
-    values, codes = metadata.categories(name)
-    numbers = {value: number_in(value) for value in values if value not in MISSING}
-    are_numbers = bool(numbers) and None not in numbers.values()
-    keys: dict[str, Decimal | str] = {value: Decimal(value) if are_numbers else value for value in numbers}
-    ordered = sorted(keys, key=keys.__getitem__)
-    if cuts:
-        level_of = _between_cuts(name, ordered, cuts)
-    else:
-        spellings: dict[Decimal | str, str] = {}  # 1945 and 1945.0 are one level.
-        level_of = {value: spellings.setdefault(keys[value], value) for value in ordered}
-        _warn_of_look_alikes(name, spellings.values())
+def _variable(metadata: Metadata, column: _Column) -> Variable:
+    values, codes = metadata.categories(column.name)
+    present = [value for value in values if value not in MISSING]
+    are_numbers = bool(present) and all(number_in(value) is not None for value in present)
+    ordered = sorted(present, key=lambda value: (Decimal(value) if are_numbers else 0, value))
+    if column.cuts:
+        level_of = _between_cuts(column.name, ordered, column.cuts)
+    elif column.step:
+        level_of = _in_steps(column.name, ordered, column.step)
+    else:  # A spreadsheet may write 1945 as 1945.0.
+        level_of = {value: value.removesuffix(".0") if are_numbers else value for value in ordered}
     levels = {level: at for at, level in enumerate(dict.fromkeys(level_of.values()))}
-    places = np.array([levels[level_of[value]] if value in level_of else -1 for value in values], np.int32)
-    if cuts or not are_numbers:
-        return Variable(name, list(levels), places[codes], None)
-    return Variable(name, list(levels), places[codes], np.array([*map(float, levels), np.nan])[places[codes]])
+    places = np.array([levels[level_of[value]] if value in level_of else -1 for value in values], np.int32)[codes]
+    if column.cuts or column.step:
+        return Variable(column.name, list(levels), places, ordered=True)
+    # Where two spellings have one value, as 1.1 and 1.10 have, they are codes and not amounts.
+    if are_numbers and len(set(map(Decimal, levels))) == len(levels):
+        return Variable(column.name, list(levels), places, np.array([*map(float, levels), np.nan])[places], True)
+    return Variable(column.name, list(levels), places, ordered=not are_numbers and all(map(is_ordered, levels)))
+
+
+def _in_steps(name: str, ordered: list[str], step: Decimal) -> dict[str, str]:
+    """Levels such as 1880s, or 1875-1899. A date counts as its year."""
+    starts = {}
+    for value in ordered:
+        if not is_ordered(value):
+            remedy = "write numbers as in 1945 or 0.5, and dates as in 1945-05-08"
+            raise HyperwordsError(f"the column {name!r} has {value[:40]!r}, which is no number or date; {remedy}")
+        number = number_in(value)
+        starts[value] = math.floor((Decimal(value[:4]) if number is None else number) / step) * step
+    are_whole = step % 1 == 0 and all(float(number_in(value) or 0).is_integer() for value in ordered)
+
+    def label(start: Decimal) -> str:
+        if not are_whole:
+            return f"{start:f} to {start + step:f}"
+        first, last = int(start), int(start + step - 1)
+        if step == 10 and first > 0:
+            return f"{first}s"
+        return str(first) if step == 1 else f"{first}{' to ' if first < 0 else '-'}{last}"
+
+    return {value: label(starts[value]) for value in sorted(starts, key=starts.__getitem__)}
 
 
 def _warn_of_look_alikes(name: str, levels: Iterable[str]) -> None:

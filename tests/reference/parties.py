@@ -61,3 +61,9 @@ def svg_texts(path):
     from xml.etree import ElementTree
 
     return [each.text for each in ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")]
+
+
+def write_columns(path, columns):
+    with Path(path).open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([list(columns), *zip(*columns.values(), strict=True)])
+    return path
