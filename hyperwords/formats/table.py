@@ -1,21 +1,34 @@
-"""Small tables of words and numbers, as an author typed them or a spreadsheet saved them."""
+"""The one reader of CSV, TSV and other tables in text, as programs write them and as spreadsheets save them.
+
+`read_csv` streams a table of documents, which has a header and may be of any size. `read_table` holds a small table
+that an author may have typed, with a row on each line, perhaps with comments and with no header.
+"""
 
 import csv
 import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from copy import copy
+from itertools import chain, islice, tee
 from typing import NamedTuple
 
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike
-from hyperwords.formats.text import read_lines
+from hyperwords.formats.columns import BATCH_BYTES, Columns, column_named
+from hyperwords.formats.text import LINE_ENDS, MAX_LINE_BYTES, read_blocks, read_lines
+from hyperwords.progress import log
 
 MAX_ROW_CHARACTERS = 100_000
 HEADING = ":"
+BLANKS = " \t\v\f"
+TITLE_ROWS = 3
 
-_BLANKS = " \t\v\f"
 _COMMENT = re.compile(r'"# |#(?!N/A\b|NAME\?|[A-Z/0]+!)')  # A spreadsheet's error, such as #DIV/0!, starts a row.
 _SEPARATORS = "\t;, "  # A tie goes to the earlier: tabs allow spaces in a field, and semicolons allow decimal commas.
+_NO_SEPARATOR = "\x1f"  # A table of one column needs none, so its commas may be unquoted.
+_FIRST_ROWS = 20
+_UNCLOSED = 'a quote in this row is not closed, or text follows it; close it, and write a quote within as ""'
 
 
 class Row(NamedTuple):
@@ -32,6 +45,17 @@ class Sheet(NamedTuple):
     separator: str
 
 
+class NotATable(InputError):
+    """The first rows have neither the wanted column nor the same number of fields."""
+
+
+class _Header(NamedTuple):
+    separator: str
+    names: list[str]
+    line: int  # Its last
+    has_title: bool
+
+
 def read_table(path: PathLike, encoding: str, fits: Callable[[list[str]], bool]) -> Sheet:
     """The rows that are neither empty nor `#` comments, without the columns that are empty throughout.
 
@@ -41,14 +65,14 @@ def read_table(path: PathLike, encoding: str, fits: Callable[[list[str]], bool])
     for number, line in enumerate(read_lines(path, encoding), 1):
         if len(line) > MAX_ROW_CHARACTERS:
             raise InputError(path, f"a row of over {MAX_ROW_CHARACTERS:,} characters; check the file's name", number)
-        if line.strip(_BLANKS + ',;"') and not _COMMENT.match(line.lstrip(_BLANKS)):
+        if line.strip(BLANKS + ',;"') and not _COMMENT.match(line.lstrip(BLANKS)):
             lines[number] = line
 
     def fitting(table: list[list[str]]) -> int:
         return sum(fits([*filter(None, fields)]) for fields in table if not fields[0].startswith(HEADING))
 
     separators = [each for each in _SEPARATORS if each == " " or any(each in line for line in lines.values())]
-    tables = {separator: [_split(line, separator) for line in lines.values()] for separator in separators}
+    tables = {separator: [split_line(line, separator) for line in lines.values()] for separator in separators}
     separator, table = max(tables.items(), key=lambda item: fitting(item[1]))
     filled = sorted({at for fields in table for at, field in enumerate(fields) if field})
     if filled and filled[-1] >= len(filled):
@@ -56,14 +80,163 @@ def read_table(path: PathLike, encoding: str, fits: Callable[[list[str]], bool])
     return Sheet(list(map(Row, lines, table)), [at + 1 for at in filled], separator)
 
 
-def _split(line: str, separator: str) -> list[str]:
+def split_line(line: str, separator: str) -> list[str]:
+    """The cells of one line, without the blanks round them, and without the empty ones at its end."""
     if separator == " ":
-        line = line.replace("\t", " ").strip(_BLANKS)
-    if '"' in line:
-        fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    else:
-        fields = line.split(separator)
-    fields = [field.strip(_BLANKS) for field in fields if field or separator != " "]
+        line = line.replace("\t", " ").strip(BLANKS)
+    fields = next(_csv_rows([line], separator)) if '"' in line else line.split(separator)
+    fields = [field.strip(BLANKS) for field in fields if field or separator != " "] or [""]
     while len(fields) > 1 and not fields[-1]:
         fields.pop()
     return fields
+
+
+def places_of(header: Row, *names: str) -> list[int] | None:
+    """The first column whose heading matches each of these patterns, in any case. None if one is missing."""
+    found = [[at for at, cell in enumerate(header.fields) if re.fullmatch(name, cell.lower())] for name in names]
+    return [places[0] for places in found] if all(found) else None
+
+
+def below(path: PathLike, header: Row, rows: Iterable[Row], places: Sequence[int]) -> list[Row]:
+    """Some columns of the rows under a header. Files that were joined repeat it, and those rows are left out."""
+    log.info("%s: taking line %d for the header", path, header.line)
+    rows = [row for row in rows if row.line > header.line and row.fields != header.fields]
+    if longer := [row.line for row in rows if len(row.fields) > len(header.fields)]:
+        raise InputError(path, "more cells than the header has; put quotes round what is one cell", longer[0])
+    return [Row(row.line, [row.cell(place) for place in places]) for row in rows]
+
+
+def read_csv(path: PathLike, encoding: str, separator: str, wanted: str | None) -> Iterator[Columns]:
+    """Yield batches of rows. The header is the row that names `wanted`, and `separator` is only the likeliest one."""
+    blocks = read_blocks(path, encoding, LINE_ENDS, BATCH_BYTES)
+    as_bytes = chain.from_iterable(block.data.splitlines(keepends=True) for block in blocks)
+    (lines,) = tee(map(bytes.decode, as_bytes), 1)  # So that a copy can look ahead.
+    header = _find_header(lines, separator, wanted)
+    if header is None:
+        remedy = "give it a header, or add --format text to read its lines"
+        raise NotATable(path, f"this is not a table, since its first rows differ in their fields; {remedy}")
+    if header.has_title:
+        log.info("%s: the table's header is on line %d, and what is above it is left out", path, header.line)
+    places = _named_places(header, wanted, path)
+    batch, size = [], 0
+    for row in _body(path, lines, header):
+        if size >= BATCH_BYTES:
+            yield {name: [fields[at] for fields in batch] for name, at in places.items()}
+            batch, size = [], 0
+        fields = row.fields if len(row.fields) == len(header.names) else _padded(path, row, header.names)
+        if fields != header.names:  # Files that were joined repeat their header.
+            batch.append(fields)
+            size += sum(map(len, fields)) + len(fields)
+    yield {name: [fields[at] for fields in batch] for name, at in places.items()}
+
+
+def _csv_rows(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _find_header(lines: Iterator[str], likeliest: str, wanted: str | None) -> _Header | None:
+    tables = {each: _first_rows(copy(lines), each) for each in dict.fromkeys(likeliest + ",;\t|")}
+    naming = [found for each, rows in tables.items() if wanted and (found := _row_that_names(wanted, rows, each))]
+    regular = [found for each, rows in tables.items() if (found := _top_of_regular(rows, each))]
+    return max(naming or regular, key=lambda header: len(header.names), default=None)
+
+
+def _first_rows(lines: Iterator[str], separator: str) -> list[Row]:
+    """The first rows that are not empty, each with the line on which it ends."""
+    rows, taken = [], list[str]()
+    with suppress(csv.Error):
+        for fields in islice(filter(_filled, _csv_rows(_noting(lines, taken), separator)), _FIRST_ROWS):
+            rows.append(Row(len(taken), fields))
+    return rows
+
+
+def _row_that_names(wanted: str, rows: list[Row], separator: str) -> _Header | None:
+    """A title has fewer cells than the header. Under a row with as many, `text` is just a value."""
+    fullest = 0
+    for line, fields in rows:
+        if column_named(wanted, fields) and _filled(fields) > fullest:
+            return _Header(separator if len(fields) > 1 else _NO_SEPARATOR, fields, line, fullest > 0)
+        fullest = max(fullest, _filled(fields))
+    return None
+
+
+def _top_of_regular(rows: list[Row], separator: str) -> _Header | None:
+    """The first row, if all have the same two or more fields. A title of one cell may stand over several."""
+    titles = next((at for at, row in enumerate(rows) if _filled(row.fields) > 1), 0)
+    top = titles if len(rows) - titles > max(titles, 2) else 0
+    widths = {len(row.fields) for row in rows[top:]}
+    return _Header(separator, rows[top].fields, rows[top].line, top > 0) if len(widths) == 1 and widths != {1} else None
+
+
+def _named_places(header: _Header, wanted: str | None, path: PathLike) -> dict[str, int]:
+    """Where each named column is. The unnamed ones are row numbers, or a spreadsheet's margin."""
+    places: dict[str, int] = {}
+    for at, name in enumerate(map(str.strip, header.names)):
+        if name in places and wanted and column_named(wanted, [name]):
+            problem = f"two columns are called {name!r}; rename the one that is not the text"
+            raise InputError(path, problem, header.line)
+        if name:
+            places[f"{name} ({at + 1})" if name in places else name] = at
+    return places
+
+
+def _body(path: PathLike, lines: Iterator[str], header: _Header) -> Iterator[Row]:
+    """The rows under the header that are not empty, each with the line on which it starts.
+
+    Spreadsheets quote a TSV as they do a CSV. Other programs do not, and then a text may open with a quotation. So a
+    quote in a TSV is plain text where it is not closed, or where it would swallow lines that are whole rows.
+    """
+    number = header.line
+    _skip(lines, number)
+    for line in lines:
+        taken = [line]
+        fields = _quoted_row(taken, copy(lines), header.separator) if '"' in line else None
+        if fields is None and '"' in line and header.separator not in ("\t", _NO_SEPARATOR):
+            too_long = f"a row has over {MAX_LINE_BYTES:,} characters; close its quote, or divide its text"
+            raise InputError(path, too_long if sum(map(len, taken)) > MAX_LINE_BYTES else _UNCLOSED, number + 1)
+        if fields is None or _are_rows(taken, header):
+            fields, taken = [field.lstrip(" ") for field in line.rstrip("\r\n").split(header.separator)], [line]
+        if any(map(str.strip, fields)):
+            yield Row(number + 1, fields)
+        _skip(lines, len(taken) - 1)
+        number += len(taken)
+
+
+def _quoted_row(taken: list[str], later: Iterator[str], separator: str) -> list[str] | None:
+    """The row that starts with the line in `taken`, which gains the rest of its lines. None if its quotes are amiss."""
+    try:
+        return next(_csv_rows(chain(taken[:1], _noting(later, taken)), separator, strict=True))
+    except csv.Error:
+        return None
+
+
+def _are_rows(lines: list[str], header: _Header) -> bool:
+    """Whether these are several lines that each have the header's fields. One that starts with a tab is indented."""
+    tabs = len(header.names) - 1
+    if header.separator != "\t" or all(line.startswith("\t") for line in lines[1:] if line.strip()):
+        return False
+    return all(line.count("\t") == tabs for line in lines if line.strip())
+
+
+def _padded(path: PathLike, row: Row, names: list[str]) -> list[str]:
+    """With as many cells as the header. Only empty ones at the end may be missing, or be extra."""
+    width = len(row.fields)
+    if _filled(row.fields[len(names) :]) or _filled(names[width:]):
+        problem = f"this row has {width:,} field{'s' * (width > 1)}, and the header {len(names):,}"
+        raise InputError(path, f"{problem}; put quotes round a text that holds separators or line breaks", row.line)
+    return (row.fields + [""] * len(names))[: len(names)]
+
+
+def _noting(lines: Iterable[str], taken: list[str]) -> Iterator[str]:
+    for line in lines:
+        taken.append(line)
+        yield line
+
+
+def _skip(lines: Iterator[str], count: int) -> None:
+    next(islice(lines, count, count), None)
+
+
+def _filled(fields: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in fields)

@@ -21,7 +21,7 @@ WHITE_SPACE = b" \t\n\r\v\f"
 LINE_ENDS = b"\r\n"
 BLOCK_BYTES = 2**22
 MAX_LINE_BYTES = 2**26
-OR_NAME_ENCODING = ", or name its --encoding"
+_OR_NAME_ENCODING = ", or name its --encoding"
 
 
 class Block(NamedTuple):
@@ -116,6 +116,15 @@ def read_lines(path: PathLike, encoding: str = "utf-8") -> list[str]:
     return re.split(r"\r\n|\r|\n", read_text(path, encoding))  # Not splitlines(), which also cuts at U+2028.
 
 
+@contextmanager
+def always_utf8() -> Iterator[None]:
+    """--encoding describes a corpus, not the lists beside it, so it is no remedy here."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.path, error.problem.removesuffix(_OR_NAME_ENCODING), error.line) from None
+
+
 def without_byte_order_marks(data: bytes) -> bytes:
     """Files that were joined with `cat` have byte-order marks within. A search for one byte is the quick way out."""
     return data.replace(codecs.BOM_UTF8, b"") if codecs.BOM_UTF8[0] in data else data
@@ -143,5 +152,5 @@ def _as_utf8(path: PathLike, encoding: str, size: int) -> Iterator[bytes]:
 
 def _not_text(path: PathLike, encoding: str, byte: int | None) -> str:
     found = "" if byte is None else f", not the byte 0x{byte:02X}{' (NUL)' * (byte == 0)}"
-    remedy = f"remove it if it is a stray one, or else convert the file{OR_NAME_ENCODING}"
+    remedy = f"remove it if it is a stray one, or else convert the file{_OR_NAME_ENCODING}"
     return why_not_text(path) or f"plain {encoding.upper()} text is expected{found}; {remedy}"

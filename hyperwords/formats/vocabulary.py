@@ -3,14 +3,14 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike, beside
-from hyperwords.formats.text import OR_NAME_ENCODING, Block, read_lines
+from hyperwords.formats.text import Block, always_utf8, read_lines
 from hyperwords.progress import log
 
 WORDS = ".words.vocab"
@@ -106,12 +106,3 @@ def _rows(path: PathLike) -> Iterator[tuple[int, list[str]]]:
     with always_utf8():
         lines = read_lines(path)
     return ((number, fields) for number, fields in enumerate(map(_FIELD.findall, lines), 1) if fields)
-
-
-@contextmanager
-def always_utf8() -> Iterator[None]:
-    """--encoding describes a corpus, not the lists beside it, so it is no remedy here."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(error.path, error.problem.removesuffix(OR_NAME_ENCODING), error.line) from None

@@ -3,16 +3,15 @@ import gzip
 import io
 import json
 import random
+import re
 import sys
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from hyperwords.errors import HyperwordsError, InputError
-from hyperwords.formats.csv_rows import split_rows
 from hyperwords.formats.documents import Batch, read_documents
-from hyperwords.formats.text import LINE_ENDS, read_blocks
 from hyperwords.settings import Settings
 from tests.reference.extras import needs
 
@@ -87,26 +86,20 @@ def test_a_table_gives_the_same_however_it_was_saved(tmp_path, name):
     st.sampled_from(",;\t"),
 )
 def test_any_text_comes_back_from_a_csv(tmp_path, texts, separator):
+    assume(separator != "\t" or not any(re.search("[\r\n].*\t", text) for text in texts))  # It looks like a row.
     content = saved([["id", "text"], *enumerate(texts)], delimiter=separator)
     assert read(tmp_path / "t.csv", content) == [({"id": str(at)}, text) for at, text in enumerate(texts)]
 
 
-@given(st.text('aé ,"\n\r', max_size=30), st.integers(1, 9))
-@settings(max_examples=400)
-def test_rows_are_split_as_the_csv_module_splits_them(tmp_path, text, size):
-    (tmp_path / "t").write_bytes(text.encode())
-    try:
-        rows = csv.reader(io.StringIO(text, newline=""), strict=True, skipinitialspace=True)
-        expected = [row for row in rows if "".join(row).strip()]
-    except csv.Error:
-        expected = None
-    try:
-        parts = list(split_rows(read_blocks(tmp_path / "t", cut_after=LINE_ENDS, size=size), ",", True))
-    except InputError:
-        assert expected is None
-    else:
-        assert [cell for part in parts for cell in part.cells] == [cell for row in expected for cell in row]
-        assert [width for part in parts for width in part.widths] == list(map(len, expected))
+@pytest.mark.parametrize("rows_before", [0, 6_000])
+def test_a_tsv_without_quoting_keeps_its_rows(tmp_path, rows_before):
+    texts = ["Rain."] * rows_before + ['"Come in.', "Open.", 'Sit."', "Rain.", '"Go']
+    content = "id\ttext\n" + "".join(f"{at}\t{text}\n" for at, text in enumerate(texts))
+    assert read(tmp_path / "t.tsv", content) == [({"id": str(at)}, text) for at, text in enumerate(texts)]
+
+
+def test_indented_paragraphs_in_a_quoted_tsv_are_not_rows(tmp_path):
+    assert read(tmp_path / "t.tsv", 'id\ttext\n1\t"One\n\tTwo"\n') == [({"id": "1"}, "One\n\tTwo")]
 
 
 def test_a_cell_of_five_megabytes(tmp_path):
@@ -143,7 +136,7 @@ def test_a_csv_that_is_no_table_is_plain_text(tmp_path, caplog, content):
         ("t.csv", "id,text\n1,a, b\n", "line 2: this row has 3 fields"),
         ("t.csv", 'id,text\n1,a\n2,"b\n3,c\n', "line 3: a quote in this row is not closed"),
         ("t.csv", 'id,text\n1,"a\n2,"b"\n', "line 2: a quote in this row is not closed"),
-        ("t.tsv", 'id\ttext\n1\t"a\n2\tb\n', "line 2: a quote in this row is not closed"),
+        ("t.tsv", 'id\ttext\n1\t"a\nb\n', "line 3: this row has 1 field"),
         ("t.csv", "text,text\na,b\n", "line 1: two columns"),
         ("t.jsonl", '{"text": "a"}\n{"text": "b\n', "line 2: this is not JSON"),
         ("t.jsonl", '[{"text": "a"}]\n', "line 1: this line is not a JSON object"),
