@@ -26,6 +26,23 @@ class Call:
         """An argument or one of the command's own options, as docopt gives it: `call["<corpus>"]`."""
         return self._arguments[key]
 
+    def get(self, key: str) -> Any:
+        """The same, or None where the command has no such argument."""
+        return self._arguments.get(key)
+
+    def own_flags(self) -> dict[str, Any]:
+        """The flags that were typed and that are no settings."""
+        settings = {OPTIONS[name].flag for name in self._usage.names}
+        return {flag: value for flag, value in self._flags().items() if flag not in settings}
+
+    def words(self) -> list[str]:
+        """The command line, with its flags first."""
+        flags = [word for flag, value in self._flags().items() for word in ([flag] if value is True else [flag, value])]
+        given = [value for key, value in self._arguments.items() if key.startswith("<") and value]
+        placed = [word for value in given for word in ([value] if isinstance(value, str) else value)]
+        is_like_a_flag = any(word.startswith("-") and word != "-" for word in placed)
+        return ["hyperwords", self.name, *flags, *["--"] * is_like_a_flag, *placed]
+
     def value(self, flag: str, kind: Kind, default: Any = None) -> Any:
         """One of the command's own options, checked: `call.value("--top", Whole(1, 1000), 10)`."""
         return default if self[flag] is None else kind.read(flag, self[flag])
@@ -65,6 +82,9 @@ class Call:
         """A line of results with tabs, in which words stay text: on a terminal, or in a table that -o names."""
         is_table = {".tsv", ".csv"} & set(Path(self._arguments.get("-o") or "").suffixes)
         return "\t".join(map(cell if is_table else printable, texts))
+
+    def _flags(self) -> dict[str, Any]:
+        return {key: value for key, value in self._arguments.items() if key.startswith("-") and value}
 
     def _resolve(self, method: str | None) -> Settings:
         return preset(self.preset, method or self._usage.method, **self.typed)

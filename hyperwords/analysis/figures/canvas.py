@@ -1,7 +1,8 @@
 """What all figures share: their look, and the file that they go to."""
 
+import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,6 +16,8 @@ from hyperwords.progress import log
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b8579a", "#b07d00", "#222222", "#5e3cb0", "#2b9fc9", "#882233", "#667a11")
 GREY = "#777777"
 WIDTH = 6.4  # Inches: a page's width of text
+
+FIGURE_FORMS = ("png", "svg", "pdf")
 
 _NO_DATES: dict[str, dict[str, None]] = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 _STYLE = {
@@ -40,6 +43,23 @@ def check_plot(path: PathLike) -> None:
     if Path(path).suffix.lower() not in _NO_DATES:
         raise UsageError(f"a figure takes its format from its name, which must end in {', '.join(_NO_DATES)}")
     require_extra("matplotlib", "a figure")
+
+
+def drawn(draw: Callable[[Any], None], form: str) -> bytes:
+    """The file of a matplotlib figure, once `draw` has drawn on it."""
+    import matplotlib.style
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        figure = Figure(figsize=(WIDTH, 4.2), dpi=200, layout="constrained")
+        FigureCanvasAgg(figure)  # One renderer then measures all the labels.
+        draw(figure)
+        figure.savefig(file := io.BytesIO(), format=form, metadata=_NO_DATES[f".{form}"])
+    if form != "svg" and any("missing from" in str(each.message) for each in caught):
+        log.warning("the figure's font lacks some of these letters; a browser will draw them from a .svg plot")
+    return file.getvalue()
 
 
 @contextmanager

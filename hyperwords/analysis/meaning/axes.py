@@ -7,25 +7,30 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hyperwords.analysis.arguments import Count, Positive, Words, analysis, open_vectors, open_words
 from hyperwords.analysis.figures.canvas import few
 from hyperwords.analysis.figures.estimates import Estimate, draw_rows, fit_rows
 from hyperwords.analysis.meaning.means import Interval, t_value
-from hyperwords.analysis.meaning.result import Measurement
 from hyperwords.analysis.meaning.word_lists import (
     Found,
-    Words,
     candidates,
     count_of,
     find,
-    listed,
     products,
     require_apart,
     rows_of,
     unit_length,
     unit_space,
 )
+from hyperwords.analysis.result import Result
 from hyperwords.errors import InputError, UsageError
+from hyperwords.rendering.elements import Element, Paragraph, Table, show, show_interval
 from hyperwords.representations.base import Representation, Vectors
+
+KOZLOWSKI = (
+    "Kozlowski, A. C., Taddy, M. and Evans, J. A. (2019). The geometry of culture: Analyzing the meanings of class "
+    "through word embeddings. American Sociological Review 84(5), 905\u2013949."
+)
 
 
 class Poles(NamedTuple):
@@ -60,7 +65,7 @@ class Projection:
 
 
 @dataclass(frozen=True)
-class Axis(Measurement):
+class Axis(Result):
     """The words, from the first pole to the second.
 
     Attributes:
@@ -74,9 +79,51 @@ class Axis(Measurement):
     agreement: float | None
     misfits: list[str]
     missing: list[str]
+    _paired: bool
 
-    def __iter__(self) -> Iterator[Projection]:
-        return iter(self.words)
+    def title(self) -> str:
+        return f"Words between {self.first[0]} and {self.second[0]}"
+
+    def rows(self) -> list[Projection]:
+        return self.words
+
+    def as_json(self) -> Iterator[dict[str, Any]]:
+        for_all = {name: getattr(self, name) for name in ("first", "second", "agreement", "misfits", "missing")}
+        return (vars(word) | for_all for word in self.words)
+
+    def elements(self) -> Iterator[Element]:
+        rows = [
+            [each.word, show(each.projection), show_interval(each.interval), show(each.count, ",")]
+            for each in self.words
+        ]
+        yield Table(["word", "projection", "95% interval", "count"], rows, "<>>>")
+        yield Paragraph(f"Above 0: {' '.join(self.first)}")
+        yield Paragraph(f"Below 0: {' '.join(self.second)}")
+        if self.agreement is None:
+            yield Paragraph("Give two words or more for each pole to see intervals, and whether the words agree.")
+        else:
+            meaning = "the cosine to expect with an axis of other such words"
+            yield Paragraph(f"The poles' words agree at {self.agreement:.2f}: {meaning}.")
+        if self.misfits:
+            yield Paragraph(f"Nearer to the other pole than to their own: {' '.join(self.misfits)}")
+
+    def methods(self) -> str:
+        text = (
+            f"We made an axis from two lists of words, one for each pole: {', '.join(self.first)}; and "
+            f"{', '.join(self.second)}. The axis is the mean of the first list's vectors less that of the second's, "
+            "with each vector scaled to unit length, and a word's projection is its cosine with that axis "
+            "(Kozlowski, Taddy and Evans 2019)."
+        )
+        if self.agreement is not None:
+            text += (
+                f" The 95% intervals come from a jackknife that leaves out each {'pair' if self._paired else 'word'} "
+                "of the poles in turn. They show how much rests on the choice of those words, and not how the vectors "
+                "would vary with another sample of text."
+            )
+        return text
+
+    def works(self) -> list[str]:
+        return [KOZLOWSKI]
 
     def draw(self, figure: Any) -> None:
         fit_rows(figure, len(self.words), margins=0.7)
@@ -86,6 +133,7 @@ class Axis(Measurement):
         axes.set_xlabel(f"{between(self.first, self.second)}\nCosine with the axis{bars}")
 
 
+@analysis
 def axis(
     vectors: Vectors,
     first: Words,
@@ -93,15 +141,16 @@ def axis(
     words: Words | None = None,
     *,
     paired: bool = False,
-    top: int = 10,
-    min_count: int = 0,
+    top: Positive = 10,
+    min_count: Count = 0,
 ) -> Axis:
     """Project the `words` on the axis between two poles, or find the `top` words at each end of it.
 
     `paired` says that the poles list opposites in the same order, such as he and she. A pair is then kept or dropped
     whole.
     """
-    space = unit_space(vectors)
+    space, first, second = unit_space(open_vectors(vectors)), open_words(first), open_words(second)
+    words = None if words is None else open_words(words)
     poles, broken = _whole_pairs(space, first, second) if paired else (find_poles(space, first, second), [])
     found = _extremes(space, poles, top, min_count) if words is None else find(space, words, "the list to place")
     among, cosines = products(space, poles.rows, poles.rows), products(space, found.rows, poles.rows)
@@ -117,7 +166,7 @@ def axis(
         for at in np.argsort(-places, kind="stable").tolist()
     ]
     missing = [*broken, *poles.first.missing, *poles.second.missing, *found.missing]
-    return Axis(placed, poles.first.words, poles.second.words, agreement, misfits, missing)
+    return Axis(placed, poles.first.words, poles.second.words, agreement, misfits, missing, paired)
 
 
 def find_poles(space: Representation, first: Words, second: Words) -> Poles:
@@ -131,9 +180,8 @@ def between(first: list[str], second: list[str]) -> str:
     return f"← {few(second, 22)}        {few(first, 22)} →"
 
 
-def _whole_pairs(space: Representation, first: Words, second: Words) -> tuple[Poles, list[str]]:
+def _whole_pairs(space: Representation, first: list[str], second: list[str]) -> tuple[Poles, list[str]]:
     """The poles without the pairs that lack a word, and those words."""
-    first, second = listed(first), listed(second)
     if len(first) != len(second):
         raise UsageError(f"--paired needs poles of the same length, not of {len(first)} and {len(second)} words")
     all_words = find_poles(space, first, second)

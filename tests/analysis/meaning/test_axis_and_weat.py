@@ -22,17 +22,17 @@ def test_a_projection_is_the_cosine_with_the_difference_of_the_poles_means(vecto
     words = ["peace9", "trade1", "war9"]
     direction = unit(unit(vectors[WAR]).mean(axis=0) - unit(vectors[PEACE[:3]]).mean(axis=0))
     found = axis(vectors, WAR, ",".join(PEACE[:3]), words)
-    assert [each.word for each in found] == words[::-1]
-    assert [each.projection for each in found] == pytest.approx(unit(vectors[words[::-1]]) @ direction, abs=1e-6)
-    assert [each.interval[0] > 0 for each in found] == [True, False, False] and found.words[2].interval[1] < 0
+    assert [each.word for each in found.words] == words[::-1]
+    assert [each.projection for each in found.words] == pytest.approx(unit(vectors[words[::-1]]) @ direction, abs=1e-6)
+    assert [each.interval[0] > 0 for each in found.words] == [True, False, False] and found.words[2].interval[1] < 0
     assert found.agreement > 0.8 and not found.misfits
 
 
 def test_the_extremes_leave_out_the_poles_and_rare_words(vectors):
     others = [word for word in parties.WORDS if word not in WAR + PEACE]
-    ranked = [each.word for each in axis(vectors, WAR, PEACE, others)]
-    assert [each.word for each in axis(vectors, WAR, PEACE, top=7)] == ranked[:7] + ranked[-7:]
-    assert min(each.count for each in axis(vectors, WAR, PEACE, top=20, min_count=300)) == 300
+    ranked = [each.word for each in axis(vectors, WAR, PEACE, others).words]
+    assert [each.word for each in axis(vectors, WAR, PEACE, top=7).words] == ranked[:7] + ranked[-7:]
+    assert min(each.count for each in axis(vectors, WAR, PEACE, top=20, min_count=300).words) == 300
 
 
 def test_poles_that_do_not_agree_say_so(vectors):
@@ -50,7 +50,7 @@ def test_intervals_cover_the_projection_on_the_true_axis(paired):
         poles = np.repeat(np.eye(2, 30), 5, axis=0) + random.normal(0, 0.2, (10, 30))
         poles += paired * np.tile(random.normal(0, 0.2, (5, 30)), (2, 1))  # What the two words of a pair share
         word = np.eye(30)[0] + random.normal(0, 0.2, 30)
-        (found,) = axis(hw.WordVectors.of([*WAR, *PEACE, "w"], [*poles, word]), WAR, PEACE, "w", paired=paired)
+        (found,) = axis(hw.WordVectors.of([*WAR, *PEACE, "w"], [*poles, word]), WAR, PEACE, "w", paired=paired).words
         covered.append(found.interval[0] <= unit(word)[:2] @ [1, -1] / np.sqrt(2) <= found.interval[1])
         widths.append(found.interval[1] - found.interval[0])
     assert np.mean(covered) >= 0.92 and np.mean(widths) < 0.55
@@ -88,7 +88,7 @@ def test_random_splits_come_near_the_exact_p_and_never_give_zero(vectors, monkey
 def test_sparse_vectors_serve_as_dense_ones_do():
     sparse = hw.fit([row["text"] for row in parties.speeches()], "ppmi", thr=1)
     dense = hw.WordVectors.of(sparse.index_to_key, sparse.vectors.toarray())
-    for found, expected in zip(axis(sparse, WAR, PEACE), axis(dense, WAR, PEACE), strict=True):
+    for found, expected in zip(axis(sparse, WAR, PEACE).words, axis(dense, WAR, PEACE).words, strict=True):
         assert (found.word, found.interval) == (expected.word, pytest.approx(expected.interval, abs=1e-5))
 
 
@@ -132,7 +132,8 @@ class TestCommands:
             ("axis v.txt war0 peace0 ,", 1, "needs 1 or more words"),
             ("axis --paired v.txt war0,war1 peace0", 2, "same length"),
             ("axis --plot a.gif v.txt war0 peace0", 2, "must end in .png"),
-            ("axis --plot a.svg -o a.svg v.txt war0 peace0", 2, "same name"),
+            ("axis -o a.xlsx v.txt war0 peace0", 2, "must end in .csv"),
+            ("axis --top 0 v.txt war0 peace0", 2, "--top must be a whole number"),
             ("axis -o v.txt v.txt war0 peace0", 1, "would replace an input"),
             ("weat v.txt war0,zzz peace0,peace1 war2 peace2", 1, "X needs 2 or more words and has 1"),
         ],
@@ -160,5 +161,5 @@ def test_a_list_is_read_however_it_was_saved(text, tmp_path):
 def test_results_go_into_a_data_frame(vectors):
     from pandas import DataFrame
 
-    assert list(DataFrame(axis(vectors, WAR, PEACE, top=2))) == ["word", "projection", "interval", "count"]
+    assert list(DataFrame(axis(vectors, WAR, PEACE, top=2))) == ["word", "projection", "low", "high", "count"]
     assert DataFrame(weat(vectors, some("trade"), some("the"), WAR, PEACE)).shape == (10, 6)
