@@ -145,7 +145,7 @@ def saving(path: PathLike | None, form: str, record: Record) -> Iterator[tuple[C
         def write(result: Result) -> None:
             object.__setattr__(result, "record", record)  # A part of a result has none of its own.
             if form in FIGURE_FORMS:
-                stream.write(drawn(result.draw, form))
+                stream.write(drawn(result.draw, form, result.title()))
             else:
                 for line in result.lines(form):
                     stream.write(line.encode(errors="surrogateescape") + b"\n")  # A path may be any bytes.

@@ -45,7 +45,7 @@ def check_plot(path: PathLike) -> None:
     require_extra("matplotlib", "a figure")
 
 
-def drawn(draw: Callable[[Any], None], form: str) -> bytes:
+def drawn(draw: Callable[[Any], None], form: str, title: str = "") -> bytes:
     """The file of a matplotlib figure, once `draw` has drawn on it."""
     import matplotlib.style
     from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -55,6 +55,8 @@ def drawn(draw: Callable[[Any], None], form: str) -> bytes:
         warnings.simplefilter("always")
         figure = Figure(figsize=(WIDTH, 4.2), dpi=200, layout="constrained")
         FigureCanvasAgg(figure)  # One renderer then measures all the labels.
+        if title:
+            figure.suptitle(plain(title, 72), x=0.01, ha="left", size=10.5, weight="bold")
         draw(figure)
         figure.savefig(file := io.BytesIO(), format=form, metadata=_NO_DATES[f".{form}"])
     if form != "svg" and any("missing from" in str(each.message) for each in caught):
