@@ -17,6 +17,7 @@ from hyperwords.cli import Call, launch
 from hyperwords.settings import RESOURCES, RESPELLING, SOURCE, WINDOW
 
 SETTINGS = (*WINDOW, *SOURCE, *RESPELLING, *RESOURCES)
+USUAL = WINDOW
 
 
 def main(call: Call) -> None:

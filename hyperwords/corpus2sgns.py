@@ -11,10 +11,11 @@ Example:
 """
 
 from hyperwords.cli import Call, launch
-from hyperwords.cli.pipelines import flags_of, method_settings
+from hyperwords.cli.pipelines import ORIGINAL_FLAGS, flags_of, method_settings
 
 METHOD = "sgns"
 SETTINGS = (*flags_of(METHOD), "eig")
+USUAL = ORIGINAL_FLAGS
 
 
 def main(call: Call) -> None:

@@ -5,15 +5,14 @@ Usage:
 
 Cleans the text and runs each stage of the method. Writes <dir>/<method>.* and, for all methods but
 ppmi, <dir>/vectors.txt, which gensim loads. A corpus is a file, a compressed file, a folder of them,
-or - for standard input. The defaults below are those of sgns; a run prints its own. The
-method blend gives the best vectors.
+or - for standard input. The defaults below are those of blend; a run prints its own.
 
 Example:
-    hyperwords corpus2vectors --method blend my.txt out
+    hyperwords corpus2vectors my.txt out
     hyperwords corpus2vectors --method svd --win 2 --dim 300 books/ out
 
 Options:
-    --method NAME         {methods} (default: sgns).
+    --method NAME         {methods} (default: blend).
     --resume              Go on from <dir>/<method>.checkpoint, which each epoch of a trainer leaves.
 """
 
@@ -30,7 +29,7 @@ from hyperwords.progress import log
 from hyperwords.settings import Settings
 
 SETTINGS = ALL_FLAGS
-METHOD = "sgns"
+METHOD = "blend"
 PRESET = "recommended"
 
 

@@ -10,9 +10,10 @@ Example:
 """
 
 from hyperwords.cli import Call, launch
-from hyperwords.settings import PMI, RESOURCES
+from hyperwords.methods.steps import PPMI
+from hyperwords.settings import RESOURCES
 
-SETTINGS = (*PMI, "encoding", *RESOURCES)
+SETTINGS = (*PPMI.settings, "encoding", *RESOURCES)
 METHOD = "ppmi"
 
 

@@ -6,8 +6,11 @@ Usage:
 Writes <out>.words.npy and <out>.contexts.npy with their vocabularies.
 The contexts are named word_-1, word_2 and so on.
 
+The text is cleaned first, unless clean_corpus wrote it or a paper's preset is named; --clean and
+--no-clean overrule that.
+
 Example:
-    hyperwords cwin --preset recommended clean.txt out/cwin
+    hyperwords cwin my.txt out/cwin
 
 Options:
     --resume              Go on from <out>.checkpoint, which each epoch leaves.
@@ -18,6 +21,7 @@ from hyperwords.cli.trainers import WINDOW_TRAINER, train_on_corpus
 
 SETTINGS = WINDOW_TRAINER
 METHOD = "cwin"
+PRESET = "recommended"
 main = train_on_corpus
 
 if __name__ == "__main__":

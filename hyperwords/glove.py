@@ -8,24 +8,25 @@ Writes <out>.words.npy and <out>.contexts.npy with their vocabularies, and the b
 
 Example:
     hyperwords corpus2counts --preset recommended-glove clean.txt out/counts.npz
-    hyperwords glove --preset recommended out/counts.npz out/glove
+    hyperwords glove out/counts.npz out/glove
 
 Options:
     --resume              Go on from <out>.checkpoint, which each epoch leaves.
 """
 
 from hyperwords.cli import Call, launch
-from hyperwords.cli.trainers import trainer_settings
-from hyperwords.settings import GLOVE, RESOURCES
+from hyperwords.methods.steps import TRAIN_GLOVE
+from hyperwords.settings import RESOURCES
 
-SETTINGS = (*GLOVE, "encoding", *RESOURCES, "device")
+SETTINGS = (*TRAIN_GLOVE.settings, "encoding", *RESOURCES, "device")
 METHOD = "glove"
+PRESET = "recommended"
 
 
 def main(call: Call) -> None:
     from hyperwords.stages.training import glove
 
-    glove(call["<counts>"], call["<out>"], trainer_settings(call), call.runtime, resume=call["--resume"])
+    glove(call["<counts>"], call["<out>"], call.settings(), call.runtime, resume=call["--resume"])
 
 
 if __name__ == "__main__":

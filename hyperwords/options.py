@@ -4,7 +4,7 @@ import codecs
 import numbers
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ class Kind:
 
     placeholder: str
     expected: str
+    names: tuple[str, ...] = ()  # Those of the values that are plain words.
 
     def convert(self, value: Any) -> Any:
         """Return `value`, which may be the text of a flag, in its proper type. Raise ValueError if not allowed."""
@@ -86,8 +87,8 @@ class Location(Kind):
 
 
 class Text(Kind):
-    def __init__(self, placeholder: str) -> None:
-        self.placeholder, self.expected = placeholder, "some text"
+    def __init__(self, placeholder: str, *names: str) -> None:
+        self.placeholder, self.expected, self.names = placeholder, "some text", names
 
     def convert(self, value: Any) -> str:
         if not isinstance(value, str) or not value.strip():
@@ -125,6 +126,8 @@ class Replacements(Location):
 
 class Phrases(Replacements):
     """`auto`, a file, or the phrases themselves, as strings or as `find_phrases` gives them."""
+
+    names = ("auto",)
 
     def __init__(self) -> None:
         self.placeholder, self.expected = "auto|FILE", "auto, a path, or a list of phrases"
@@ -166,7 +169,7 @@ class Option:
     kind: Kind
     default: Any
     help: str
-    added: bool  # Since release 1.0.
+    usual: bool  # Whether --help shows it, and not only --help-all.
     sized: bool  # Whether a preset may leave it at None, to follow the size of the corpus.
 
     def read(self, value: Any) -> Any:
@@ -178,18 +181,26 @@ class Option:
             return []
         return [self.flag] if value is True else [self.flag, self.kind.show(value)]
 
+    def as_keywords(self) -> Iterator[tuple[str, str]]:
+        """What a message may say of it, each with the same in Python."""
+        if isinstance(self.kind, Switch):
+            yield self.flag, f"{self.name}=True"
+            yield f"{self.flag} must", f"`{self.name}` must"
+        for value in self.kind.names:
+            yield f"{self.flag} {value}", f"{self.name}={value!r}"
+
 
 def option(
-    default: Any, kind: Kind, help: str, flag: str | None = None, added: bool = False, sized: bool = False
+    default: Any, kind: Kind, help: str, flag: str | None = None, usual: bool = False, sized: bool = False
 ) -> Any:
     """Declare a dataclass field that is also a flag."""
-    return field(default=default, metadata={"kind": kind, "help": help, "flag": flag, "added": added, "sized": sized})
+    return field(default=default, metadata={"kind": kind, "help": help, "flag": flag, "usual": usual, "sized": sized})
 
 
 def options_of(table: type) -> dict[str, Option]:
     options = {}
     for entry in fields(table):
-        kind, help, flag, added, sized = entry.metadata.values()
+        kind, help, flag, usual, sized = entry.metadata.values()
         flag = flag or "--" + entry.name.replace("_", "-")
-        options[entry.name] = Option(entry.name, flag, kind, entry.default, help, added, sized)
+        options[entry.name] = Option(entry.name, flag, kind, entry.default, help, usual, sized)
     return options

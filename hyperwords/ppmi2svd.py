@@ -11,9 +11,10 @@ Example:
 """
 
 from hyperwords.cli import Call, launch
-from hyperwords.settings import RESOURCES, SVD
+from hyperwords.methods.steps import FACTORIZE
+from hyperwords.settings import RESOURCES
 
-SETTINGS = (*SVD, *RESOURCES, "device")
+SETTINGS = (*FACTORIZE.settings, *RESOURCES, "device")
 METHOD = "svd"
 
 

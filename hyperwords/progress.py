@@ -10,10 +10,20 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
+from hyperwords.errors import worded
+
 Advance = Callable[[int], object]
 Reporter = Callable[[str, int | None, str], AbstractContextManager[Advance]]
 
 log = logging.getLogger("hyperwords")
+
+
+def _reword(record: logging.LogRecord) -> bool:
+    record.msg, record.args = worded(record.getMessage()), ()
+    return True
+
+
+log.addFilter(_reword)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
-"""Every hyperparameter once: its name, type, range, default and help.
+"""Every hyperparameter once: its name, type, range, default and help. And the presets, which name many at once.
 
-`Settings` holds what can change a result. `Runtime` holds what only changes how the machine gets there.
+`Settings` holds what can change a result. `Runtime` holds what only changes how the machine gets there. A step in
+`methods/steps.py` says which of the settings its result depends on.
 """
 
 import shlex
@@ -9,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from hyperwords.errors import UsageError
+from hyperwords.errors import KEYWORDS, UsageError, unknown_name
 from hyperwords.limits import MAX_DIM, MAX_NGRAM, MAX_VOCABULARY, MAX_WINDOW
 from hyperwords.machine import machine_cores, machine_memory
 from hyperwords.options import (
@@ -33,27 +34,33 @@ NEWEST_RULES = 2  # Of cleaning. A change to the tokens that a text gives is a n
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
-    """The defaults are the `vanilla` preset. `preset()` builds the others, and each method's own defaults."""
+class _Source:
+    """Which text is read."""
 
-    # Reading and cleaning text
     encoding: str = option("utf-8", Encoding(), "The encoding of the text that is read.")
     format: str | None = option(
         None,
         Choice("text", "csv", "tsv", "jsonl", "parquet", "tei", "html", "conllu"),
         "What the corpus's files hold (default: as their names say).",
-        added=True,
     )
     text: str | None = option(
-        None, Text("NAME"), "A table's column of text (default: text), or lemma for CoNLL-U and TEI.", added=True
+        None,
+        Text("NAME", "lemma"),
+        "A table's column of text (default: text), or lemma for CoNLL-U and TEI.",
+        usual=True,
     )
-    metadata: Path | None = option(None, Location("TABLE"), "A table with a row for each file of a folder.", added=True)
+    metadata: Path | None = option(None, Location("TABLE"), "A table with a row for each file of a folder.", usual=True)
     where: str | None = option(
-        None, Conditions(), "Read only the documents with party=Whig or 'year>=1945'. It may be repeated.", added=True
+        None, Conditions(), "Read only the documents with party=Whig or 'year>=1945'. It may be repeated.", usual=True
     )
-    clean: bool = option(True, Switch(), "Clean the text first, as clean_corpus does.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Cleaning:
+    """How it is cleaned."""
+
     ascii: bool = option(False, Switch(), "Only drop non-ASCII characters, lower-case and strip, as the original does.")
-    keep_case: bool = option(False, Switch(), "Do not lower-case.")
+    keep_case: bool = option(False, Switch(), "Do not lower-case.", usual=True)
     lines: str = option(
         "keep",
         Choice("keep", "paragraph", "sentence"),
@@ -63,20 +70,36 @@ class Settings:
         None,
         Whole(1, NEWEST_RULES),
         f"The version of the cleaning rules (default: {NEWEST_RULES}, or that of the work that is continued).",
-        added=True,
-    )
-    replace: Path | tuple[tuple[str, str], ...] | None = option(
-        None, Replacements(), "Replace spellings, by the `old new` rows of this file.", added=True
-    )
-    phrases: str | Path | tuple[str, ...] | None = option(
-        None, Phrases(), "Join phrases with _: those that the command `phrases` finds, or this file's.", added=True
     )
 
-    # From text to pairs
-    thr: int = option(100, Whole(0, 10**12), "Words seen fewer times than this are out of the vocabulary.")
+
+@dataclass(frozen=True, kw_only=True)
+class _Respelling:
+    """What is done to its tokens."""
+
+    replace: Path | tuple[tuple[str, str], ...] | None = option(
+        None, Replacements(), "Replace spellings, by the `old new` rows of this file."
+    )
+    phrases: str | Path | tuple[str, ...] | None = option(
+        None, Phrases(), "Join phrases with _: those that the command `phrases` finds, or this file's.", usual=True
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Reading(_Respelling, _Cleaning, _Source):
+    """From a text to tokens."""
+
+    clean: bool = option(True, Switch(), "Clean the text first, as clean_corpus does.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Window:
+    """From tokens to pairs."""
+
+    thr: int = option(100, Whole(0, 10**12), "Words seen fewer times than this are out of the vocabulary.", usual=True)
     vocab: Path | None = option(None, Location("FILE"), "Keep only the words in this file, in place of --thr.")
-    stop: Path | None = option(None, Location("FILE"), "Treat the words in this file as rare.")
-    win: int = option(2, Whole(1, MAX_WINDOW), "The window: this many tokens on each side, within a line.")
+    stop: Path | None = option(None, Location("FILE"), "Treat the words in this file as rare.", usual=True)
+    win: int = option(2, Whole(1, MAX_WINDOW), "The window: this many tokens on each side, within a line.", usual=True)
     side: str = option("both", Choice("both", "left", "right"), "Which side of a word its contexts come from.")
     pos: bool = option(False, Switch(), "Positional contexts, such as word_-1 and word_2.")
     dyn: bool = option(False, Switch(), "Each token draws its own window size, from 1 to --win.")
@@ -94,7 +117,12 @@ class Settings:
     sub_weight: bool = option(False, Switch(), "Do not draw for --sub: weigh each pair by its keep probabilities.")
     del_sub: bool = option(False, Switch(), "Close the gaps that subsampled tokens leave.")
     del_rare: bool = option(False, Switch(), "Close the gaps that rare tokens leave.")
-    seed: int = option(1, Whole(0, 2**63 - 1), "The seed of every random draw.")
+    seed: int = option(1, Whole(0, 2**63 - 1), "The seed of every random draw.", usual=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Fitting:
+    """From pairs to vectors."""
 
     # Shared by the count models and the trainers
     cds: float = option(1.0, Real(0, 2), "Context distribution smoothing: the power of the contexts' counts.")
@@ -103,14 +131,14 @@ class Settings:
         Whole(1, 10_000),
         "Negatives for each pair, which is PMI shifted by log N (default: 1, or the shift that a matrix has).",
     )
-    dim: int = option(500, Whole(1, MAX_DIM), "The length of a vector.")
+    dim: int = option(500, Whole(1, MAX_DIM), "The length of a vector.", usual=True)
 
     # SVD
     solver: str = option("lanczos", Choice("lanczos", "arpack", "sparsesvd"), "The SVD solver.")
     tol: float = option(1e-3, Real(1e-6, 0.5), "The bound on each singular vector's relative residual.")
 
     # Trainers
-    epochs: int = option(1, Whole(1, 100_000), "Passes over the data.", sized=True)
+    epochs: int = option(1, Whole(1, 100_000), "Passes over the data.", sized=True, usual=True)
     alpha: float = option(0.025, Real(1e-9, 1e9), "The learning rate at the start.")
     negatives: str = option(
         "shared", Choice("shared", "independent"), "Draw one set of negatives for a window, or one for each pair."
@@ -120,18 +148,22 @@ class Settings:
     )
     xmax: float = option(100.0, Real(1e-9, 1e18), "The count from which GloVe gives a cell its full weight.")
     init: Path | None = option(None, Location("PATH"), "Start from these vectors, joined by token.")
-    extend: Path | None = option(None, Location("PATH"), "As --init, and keep all their words too.", added=True)
-    shuffle: bool = option(False, Switch(), "Train on the lines in a shuffled order.", added=True)
+    extend: Path | None = option(None, Location("PATH"), "As --init, and keep all their words too.")
+    shuffle: bool = option(False, Switch(), "Train on the lines in a shuffled order.")
     deterministic: bool = option(False, Switch(), "Give the same bytes for the same seed, at any --cpu.")
 
     # Joining spaces, and n-grams
     svd_weight: float | None = option(
-        None, Real(0, 100), "In blend, the SVD's weight beside the trainer's 1 (default: by size).", added=True
+        None, Real(0, 100), "In blend, the SVD's weight beside the trainer's 1 (default: by size)."
     )
-    minn: int = option(3, Whole(1, MAX_NGRAM), "The fewest characters in an n-gram.", added=True)
-    maxn: int = option(6, Whole(1, MAX_NGRAM), "The most characters in an n-gram.", added=True)
+    minn: int = option(3, Whole(1, MAX_NGRAM), "The fewest characters in an n-gram.")
+    maxn: int = option(6, Whole(1, MAX_NGRAM), "The most characters in an n-gram.")
 
-    # Loading a representation
+
+@dataclass(frozen=True, kw_only=True)
+class _Loading:
+    """From what a method made to the vectors that are used."""
+
     eig: float = option(0.5, Real(-4, 4), "Weigh SVD vectors by the singular values to this power.")
     w_plus_c: bool = option(False, Switch(), "Add each word's context vector to its word vector.", flag="--w+c")
     unit_parts: bool = option(False, Switch(), "With --w+c, normalise the two vectors before adding them.")
@@ -139,11 +171,14 @@ class Settings:
     spelling: float | None = option(
         None,
         Real(0, 100),
-        "How far a known word leans on its n-grams (default: the model's own; 0 in analyses of meaning).",
-        added=True,
+        "The weight by which a word borrows from its other forms; 0 is use alone (default: the model's own).",
     )
 
-    # Evaluation
+
+@dataclass(frozen=True, kw_only=True)
+class _Scoring:
+    """From vectors to scores."""
+
     oov: str = option(
         "zero",
         Choice("zero", "skip", "guess"),
@@ -157,6 +192,11 @@ class Settings:
     restrict: int | None = option(
         None, Whole(1, MAX_VOCABULARY), "Limit questions and candidates to this many of the most frequent words."
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(_Scoring, _Loading, _Fitting, _Window, _Reading):
+    """The defaults are the `vanilla` preset. `preset()` builds the others, and each method's own defaults."""
 
     def __post_init__(self) -> None:
         _read_fields(self)
@@ -197,12 +237,13 @@ class Settings:
         return {name: str(value) if isinstance(value, Path) else value for name, value in values.items()}
 
     def identity(self, names: Iterable[str]) -> dict[str, Any]:
-        """The same, less those that release 1.0 lacked and that are not in use. So its results keep their names."""
-        return self.values(name for name in names if not OPTIONS[name].added or name in self.changed())
+        return self.values(name for name in names if name not in _LATER or name in self.changed())
 
-    def changed(self) -> list[str]:
-        """The names of those that are not at their defaults."""
-        return [name for name, value in vars(self).items() if value != OPTIONS[name].default]
+    def changed(self, names: Iterable[str] | None = None) -> list[str]:
+        """The names of those that are not at their defaults, among these or among all."""
+        return [
+            name for name in (vars(self) if names is None else names) if getattr(self, name) != OPTIONS[name].default
+        ]
 
     def files(self) -> list[Path]:
         """The word lists and other files that they name, which an output must not replace."""
@@ -215,8 +256,12 @@ class Settings:
 
 @dataclass(frozen=True, kw_only=True)
 class Runtime:
-    cpu: int | None = option(None, Whole(1, 4096), "Threads (default: the cores that this process may use).")
-    memory: int = option(None, Size(), "The budget for working buffers (default: 4G, or less in a small job).")
+    cpu: int | None = option(
+        None, Whole(1, 4096), "Threads (default: the cores that this process may use).", usual=True
+    )
+    memory: int = option(
+        None, Size(), "The budget for working buffers (default: 4G, or less in a small job).", usual=True
+    )
     tmp: Path | None = option(None, Location("DIR"), "The folder for temporary files (default: the system's).")
     device: str = option("cpu", Choice("cpu", "cuda"), "Where the arithmetic runs.")
 
@@ -248,32 +293,79 @@ def _read_fields(table: Settings | Runtime) -> None:
 
 
 OPTIONS = options_of(Settings) | options_of(Runtime)
+KEYWORDS.update(pair for each in OPTIONS.values() for pair in each.as_keywords())
 
-# The settings that each step of the work depends on. Commands, sidecars and sweeps are put together from these.
-SOURCE = ("encoding", "format", "text", "metadata", "where")
-CLEANING = ("ascii", "keep_case", "lines", "rules")
-RESPELLING = ("replace", "phrases")
-READING = (*SOURCE, "clean", *CLEANING, *RESPELLING)
+SOURCE = tuple(options_of(_Source))
+CLEANING = tuple(options_of(_Cleaning))
+RESPELLING = tuple(options_of(_Respelling))
+READING = tuple(options_of(_Reading))
+WINDOW = tuple(options_of(_Window))
+LOADING = ("neg", *options_of(_Loading))  # A matrix of PMI can be shifted further as it is loaded.
+SCORING = tuple(options_of(_Scoring))
+RESOURCES = tuple(name for name in options_of(Runtime) if name != "device")
 STARTS = ("init", "extend")
-WINDOW = (
-    *("thr", "vocab", "stop", "win", "side", "pos", "dyn", "weight"),
-    *("sub", "sub_formula", "sub_weight", "del_sub", "del_rare", "seed"),
+
+# These are on their way out: a step declares its own.
+_LATER = (
+    "format",
+    "text",
+    "metadata",
+    "where",
+    "rules",
+    *RESPELLING,
+    "extend",
+    "shuffle",
+    "svd_weight",
+    "minn",
+    "maxn",
 )
-PMI = ("cds", "neg")
-SVD = ("dim", "neg", "solver", "tol", "seed")
+_LATER += ("spelling",)
 TRAINING = ("dim", "neg", "cds", "epochs", "alpha", "negatives", "noise", "shuffle", *STARTS, "deterministic", "seed")
-GIVEN_PAIRS = tuple(name for name in TRAINING if name not in ("noise", "shuffle"))
-GLOVE = ("dim", "epochs", "alpha", "xmax", *STARTS, "deterministic", "seed")
 NGRAMS = ("minn", "maxn")
-LOADING = ("neg", "eig", "w_plus_c", "unit_parts", "nrm", "spelling")
-SCORING = ("oov", "exact_case", "column", "epsilon", "restrict")
-RESOURCES = ("cpu", "memory", "tmp")
+
+_SONG = {"thr": 5, "win": 5, "dyn": True, "del_sub": True, "del_rare": True, "sub": 1e-4, "sub_formula": "word2vec"}
+_SONG |= {"neg": 5, "cds": 0.75, "noise": "corpus", "dim": 200, "epochs": 5}
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "vanilla": {},
+    "word2vec": {"dyn": True, "sub": 1e-5, "del_sub": True, "neg": 5, "cds": 0.75},
+    "song": _SONG,
+    "recommended": _SONG | {"alpha": 0.05, "sub": 1e-3, "shuffle": True},
+}
+
+# Draws throw pairs away, which a trainer makes up for in later epochs, and a count cannot. docs/replication.md has
+# the evidence. All count models take the same counts, so that make can share them.
+COUNTING: dict[str, Any] = {"dyn": False, "weight": "harmonic", "sub": 0.0, "neg": None}
+
+# How a preset differs for one method. A method's `vanilla` lies under all of its other presets.
+METHOD_PRESETS: dict[str, dict[str, Any]] = {
+    "recommended-ppmi": COUNTING,
+    "recommended-svd": COUNTING,
+    "recommended-cbow": {"alpha": 0.1},
+    "vanilla-glove": {"epochs": 50, "alpha": 0.05},
+    "recommended-glove": COUNTING | {"epochs": 50},
+    "recommended-blend": {"epochs": None, "sub": None},
+}
+
+# Switching the first of a pair on takes a preset's second back to its default, since they cannot both hold.
+_RIVALS = (("dyn", "weight"), ("weight", "dyn"), ("sub_weight", "del_sub"), ("del_sub", "sub_weight"))
 
 
-def __getattr__(name: str) -> Any:
-    """`preset` has its documented name here, though it needs the methods' records."""
-    if name != "preset":
-        raise AttributeError(name)
-    from hyperwords.methods.presets import preset
+def preset(name: str = "vanilla", method: str | None = None, /, **changes: Any) -> Settings:
+    """The settings of a preset for a method, with `changes` on top: `preset("song", "sgns", dim=100)`.
 
-    return preset
+    A name such as `recommended-svd` holds the method too.
+    """
+    if name not in (*PRESETS, *METHOD_PRESETS):
+        raise unknown_name("preset", name, (*PRESETS, *METHOD_PRESETS))
+    family, _, named_method = name.partition("-")
+    method = named_method or str(method).lower()
+    values = (
+        METHOD_PRESETS.get(f"vanilla-{method}", {}) | PRESETS[family] | METHOD_PRESETS.get(f"{family}-{method}", {})
+    )
+    for changed, rival in _RIVALS:
+        if changes.get(changed, OPTIONS[changed].default) != OPTIONS[changed].default:
+            values.pop(rival, None)
+    for changed in changes.keys() - options_of(Settings).keys():
+        raise unknown_name("setting", changed, options_of(Settings))
+    return Settings(**values | changes)

@@ -7,8 +7,11 @@ Usage:
 
 Writes <out>.words.npy and <out>.contexts.npy with their vocabularies.
 
+The text is cleaned first, unless clean_corpus wrote it or a paper's preset is named; --clean and
+--no-clean overrule that.
+
 Example:
-    hyperwords sgns --preset recommended clean.txt out/sgns
+    hyperwords sgns my.txt out/sgns
 
 Options:
     --pairs               Train on `word context` lines, such as dependency contexts.
@@ -17,13 +20,15 @@ Options:
 """
 
 from hyperwords.cli import Call, launch
-from hyperwords.cli.trainers import WINDOW_TRAINER, train_on_corpus, trainer_settings
-from hyperwords.settings import RESPELLING, TRAINING, WINDOW
+from hyperwords.cli.trainers import WINDOW_TRAINER, train_on_corpus
+from hyperwords.methods.steps import TRAIN_ON_PAIRS
+from hyperwords.settings import RESOURCES
 
 SETTINGS = WINDOW_TRAINER
 METHOD = "sgns"
+PRESET = "recommended"
 
-_FOR_A_CORPUS = [name for name in (*WINDOW, *RESPELLING, "noise", "shuffle") if name != "seed"]
+_FOR_A_CORPUS = [name for name in SETTINGS if name not in (*TRAIN_ON_PAIRS.settings, "encoding", *RESOURCES, "device")]
 
 
 def main(call: Call) -> None:
@@ -32,7 +37,7 @@ def main(call: Call) -> None:
     from hyperwords.stages.training import train_on_counts, train_on_pairs
 
     call.refuse(_FOR_A_CORPUS, "to pairs that are already made")
-    settings = trainer_settings(call, shown=(name for name in TRAINING if name not in _FOR_A_CORPUS))
+    settings = call.settings(shown=TRAIN_ON_PAIRS.settings)
     train = train_on_pairs if call["--pairs"] else train_on_counts
     train(call["<pairs>"] or call["<counts>"], call["<out>"], settings, call.runtime, resume=call["--resume"])
 

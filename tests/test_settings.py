@@ -1,17 +1,30 @@
 import shlex
 from dataclasses import fields
+from typing import Literal, get_args, get_origin, get_type_hints
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hyperwords import keywords
 from hyperwords.cli.call import Call
 from hyperwords.cli.dispatch import command
 from hyperwords.cli.usage import Usage
 from hyperwords.errors import UsageError
-from hyperwords.methods.presets import PRESETS
 from hyperwords.methods.records import METHODS
-from hyperwords.settings import OPTIONS, WINDOW, Runtime, Settings, preset
+from hyperwords.options import Choice
+from hyperwords.settings import (
+    LOADING,
+    OPTIONS,
+    PRESETS,
+    READING,
+    RESOURCES,
+    SCORING,
+    WINDOW,
+    Runtime,
+    Settings,
+    preset,
+)
 from tests.reference.windows import window_settings
 
 
@@ -67,7 +80,7 @@ def test_a_misspelt_name_gets_the_nearest():
 def test_a_value_out_of_range_is_refused_with_the_range(name, value):
     with pytest.raises(UsageError) as refusal:
         Settings(**{name: value})
-    assert f"{OPTIONS[name].flag} must be {OPTIONS[name].kind.expected}" in str(refusal.value)
+    assert name in str(refusal.value) and f" must be {OPTIONS[name].kind.expected}" in str(refusal.value)
 
 
 @pytest.mark.parametrize(("text", "size"), [("4G", 2**32), ("1.5k", 1536), ("500 MiB", 500 * 2**20), ("12", 12)])
@@ -85,7 +98,7 @@ def test_any_value_is_read_or_refused(name, value):
     try:
         read = OPTIONS[name].read(value)
     except UsageError as error:
-        assert OPTIONS[name].flag in str(error)
+        assert name in str(error)
     else:
         assert OPTIONS[name].read(read) == read
 
@@ -94,3 +107,26 @@ def test_any_value_is_read_or_refused(name, value):
 def test_the_flags_that_a_run_prints_give_its_settings_again(settings):
     usage = Usage.of(command("corpus2pairs"))
     assert Call("corpus2pairs", usage, usage.parse([*shlex.split(settings.flags(WINDOW)), "c"])).settings() == settings
+
+
+@pytest.mark.parametrize(
+    ("typed", "names"),
+    [
+        (keywords.RuntimeKeywords, RESOURCES),
+        (keywords.ReadingKeywords, READING),
+        (keywords.LoadingKeywords, LOADING),
+        (keywords.ScoringKeywords, SCORING),
+        (keywords.FitKeywords, OPTIONS.keys() - SCORING),
+    ],
+)
+def test_the_typed_keywords_are_the_settings(typed, names):
+    hints = get_type_hints(typed)
+    assert hints.keys() == set(names) - {"rules"}
+    for name, hint in hints.items():
+        choices = [value for each in (hint, *get_args(hint)) if get_origin(each) is Literal for value in get_args(each)]
+        assert tuple(choices) == (OPTIONS[name].kind.names if isinstance(OPTIONS[name].kind, Choice) else ())
+
+
+def test_every_setting_of_a_fit_belongs_to_some_method():
+    used = {name for method in METHODS.values() for name in method.settings}
+    assert used == {field.name for field in fields(Settings)} - set(SCORING)

@@ -14,11 +14,10 @@ from hyperwords.cli.score_table import print_scores
 from hyperwords.errors import UsageError, unknown_name
 from hyperwords.evaluation.tasks import AnyTask, load_analogy_task, load_similarity_task
 from hyperwords.formats.locks import locked
-from hyperwords.methods.presets import preset
 from hyperwords.methods.records import METHODS
 from hyperwords.options import Switch
 from hyperwords.progress import log
-from hyperwords.settings import LOADING, OPTIONS, SCORING, Settings, split_runtime
+from hyperwords.settings import LOADING, OPTIONS, SCORING, Settings, preset, split_runtime
 from hyperwords.stages.workspace import Workspace
 
 _SETTINGS = {name.upper(): name for name in (*ALL_FLAGS, *SCORING)}

@@ -1,12 +1,13 @@
 """What the commands that run several stages share."""
 
 from hyperwords.cli.call import Call
-from hyperwords.methods.presets import refuse_idle
-from hyperwords.methods.records import METHODS
+from hyperwords.methods.records import METHODS, refuse_idle
 from hyperwords.options import Choice
 from hyperwords.settings import CLEANING, RESOURCES, Settings
 
 _MACHINE = (*RESOURCES, "device")
+# Those of the original's corpus2svd.sh and corpus2sgns.sh.
+ORIGINAL_FLAGS = ("thr", "win", "pos", "dyn", "sub", "del_sub", "del_rare", "cds", "dim", "neg", "w_plus_c")
 
 
 def flags_of(method: str) -> tuple[str, ...]:

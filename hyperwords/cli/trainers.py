@@ -1,23 +1,23 @@
-"""What the trainers' commands share."""
-
-from collections.abc import Iterable
+"""What the commands that are named after a window model share."""
 
 from hyperwords.cli.call import Call
-from hyperwords.progress import log
-from hyperwords.settings import RESPELLING, SOURCE, TRAINING, WINDOW, Settings
+from hyperwords.methods.records import METHODS
+from hyperwords.settings import CLEANING, RESOURCES
 
-WINDOW_TRAINER = (*WINDOW, *TRAINING, *SOURCE, *RESPELLING, "cpu", "memory", "tmp", "device")
-
-
-def trainer_settings(call: Call, shown: Iterable[str] | None = None) -> Settings:
-    settings = call.settings(shown=shown)
-    if not call["--preset"]:
-        log.info("these are the original's defaults, which train poor vectors; --preset recommended does better")
-    return settings
+WINDOW_TRAINER = (*METHODS["sgns"].step.depends_on(), *RESOURCES, "device")
 
 
 def train_on_corpus(call: Call) -> None:
-    """The `main` of a command that is named after a window model."""
+    from hyperwords.corpus.preparation import preparation_of
     from hyperwords.stages.training import train
 
-    train(call.name, call["<corpus>"], call["<out>"], trainer_settings(call), call.runtime, resume=call["--resume"])
+    call.settings(shown=())  # A mistake in the flags is named before one in the corpus.
+    # The papers' presets take tokens as they are, as the papers' programs did. What clean_corpus wrote is clean.
+    asked = any(name in call.typed for name in CLEANING)
+    usually = call.preset.startswith("recommended") and not preparation_of([call["<corpus>"]])
+    clean = call.typed.get("clean", asked or usually)
+    if not clean:
+        call.refuse(CLEANING, "with --no-clean")
+    idle = () if clean else ("clean", *CLEANING)
+    settings = call.settings(shown=(name for name in METHODS[call.name].step.depends_on() if name not in idle))
+    train(call.name, call["<corpus>"], call["<out>"], settings, call.runtime, resume=call["--resume"], clean=clean)

@@ -1,34 +1,46 @@
 """A command's help text, and the reading of its flags.
 
 A command is a module with a docstring (summary, usage, example, and any options of its own), a tuple `SETTINGS` that
-names the settings it takes, and a `main(call)`. It may name the `METHOD` and the `PRESET` whose defaults it has.
+names the settings it takes, and a `main(call)`. It may name the `METHOD` and the `PRESET` whose defaults it has, and
+in `USUAL` the settings that its --help shows beside those that are usual for all commands.
 """
 
 import re
 import textwrap
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from docopt import DocoptExit, docopt
 
 from hyperwords.errors import UsageError, unknown_name
-from hyperwords.methods.presets import PRESETS, preset
 from hyperwords.methods.records import METHODS
 from hyperwords.options import Option, Switch
-from hyperwords.settings import OPTIONS
+from hyperwords.settings import OPTIONS, PRESETS, preset
 
 _WIDTH, _INDENT = 100, 26
+_FEW = 10  # A command with no more settings than this shows them all.
 _IN_PRESETS = {name for values in PRESETS.values() for name in values}
 _OPTIONAL_REP = re.compile(r"\[(<rep\d?>)\]")
 _FLAG_LINE = re.compile(r"^ {2,4}(-\S+(?: \S+)*?)(?: {2,}.*)?$", re.MULTILINE)
 
 
 class Usage:
-    def __init__(self, doc: str, names: Iterable[str], method: str | None = None, preset: str = "vanilla") -> None:
+    def __init__(
+        self,
+        doc: str,
+        names: Iterable[str],
+        method: str | None = None,
+        preset: str = "vanilla",
+        usual: Iterable[str] = (),
+    ) -> None:
         self.doc, self.names = doc.strip().replace("{methods}", ", ".join(METHODS)), tuple(dict.fromkeys(names))
         self.method, self.preset = method, preset
+        # A flag that the command's own text speaks of is usual there.
+        named = {*usual, *(name for name in self.names if re.search(rf"{re.escape(OPTIONS[name].flag)}(?![\w-])", doc))}
+        self.usual = [name for name in self.names if OPTIONS[name].usual or name in named or len(self.names) <= _FEW]
         # Each switch that a flag stands for. Every one also has a --no- form.
         self.switches: dict[str, tuple[str, ...]] = {
             OPTIONS[name].flag: (name,) for name in self.names if isinstance(OPTIONS[name].kind, Switch)
@@ -39,39 +51,38 @@ class Usage:
     @classmethod
     def of(cls, command: ModuleType) -> "Usage":
         method, preset = getattr(command, "METHOD", None), getattr(command, "PRESET", "vanilla")
-        return cls(command.__doc__ or "", command.SETTINGS, method, preset)
+        return cls(command.__doc__ or "", command.SETTINGS, method, preset, getattr(command, "USUAL", ()))
 
-    def help(self) -> str:
-        defaults = preset(self.preset, self.method)
+    def help(self, everything: bool = False) -> str:
+        defaults, shown = preset(self.preset, self.method), self.names if everything else self.usual
         entries = []
         if _IN_PRESETS.intersection(self.names):
             entries.append(("--preset NAME", f"{', '.join(PRESETS)}. Flags override it (default: {self.preset})."))
-        for option in map(OPTIONS.__getitem__, self.names):
+        for option in map(OPTIONS.__getitem__, shown):
             entries.append(_entry(option, getattr(defaults, option.name, option.default)))
             if option.name == "del_rare":
                 entries.append(("--del", "Both --del-sub and --del-rare."))
-        entries += [("-q, --quiet", "Show no progress and no notices."), ("-h, --help", "Show this text.")]
+        entries += [("-q, --quiet", "Show no progress and no notices."), ("-h, --help", "Show the usual flags.")]
+        hidden = len(self.names) - len(shown)
+        entries.append(("--help-all", f"Show {f'the other {hidden} flags too' if hidden > 1 else 'every flag'}."))
         heading = "" if "\nOptions:" in self.doc else "\n\nOptions:"
-        note = "\n\nA switch is turned off by its --no- form." if self.switches else ""
+        note = "\n\nA switch is turned off by its --no- form." if everything and self.switches else ""
         return self.doc + heading + "".join(_format_entry(*entry) for entry in entries) + note
 
     def parse(self, argv: list[str]) -> dict[str, Any] | None:
         """What docopt reads from these words, or None if they ask for help."""
-        text = self.help()
+        text = self.help(everything=True)
         lines = _FLAG_LINE.findall(text) + [_negated(flag) for flag in self.switches]
         takes_value = {flag: " " in line.replace(", ", ",") for line in lines for flag in _flags(line)}
         flags, positionals = _separate(argv, takes_value)
-        if {"-h", "--help"}.intersection(flags):
+        if {"-h", "--help", "--help-all"}.intersection(flags):
             return None
         patterns = text.partition("Usage:\n")[2].partition("\n\n")[0]
         # docopt would take `hyperwords` for the program.
         forms = _OPTIONAL_REP.sub(r"\1", patterns.replace("hyperwords ", ""))
-        grammar, ways = f"Usage:\n{forms}\n\nOptions:\n" + "\n".join(lines), [positionals]
-        if models := len(set(_OPTIONAL_REP.findall(patterns))):
-            from hyperwords.cli.readings import readings
-
-            ways = list(readings(positionals, models))
-        for way in ways:
+        grammar = f"Usage:\n{forms}\n\nOptions:\n" + "\n".join(lines)
+        # A command may also have a form with no <rep> at all.
+        for way in (_with_reps(positionals, len(set(_OPTIONAL_REP.findall(patterns)))), positionals):
             with suppress(DocoptExit):  # It would take a word such as -ing for a flag, so each gets a mark.
                 found = docopt(grammar, [*flags, *(f"\0{word}" for word in way)], default_help=False)
                 return {key: _unmarked(value) for key, value in found.items()}
@@ -134,6 +145,23 @@ def _separate(argv: list[str], takes_value: dict[str, bool]) -> tuple[list[str],
             # Otherwise the last one wins, so that a script can override an earlier flag.
             flags["--quiet" if flag == "-q" else flag] = values
     return [("=" if flag.startswith("--") else "").join([flag, *values]) for flag, values in flags.items()], positionals
+
+
+def _with_reps(words: list[str], models: int) -> list[str]:
+    """The arguments of `[<rep>] <path>`, so many times, with "" for each <rep> that is left out."""
+    words = list(words)
+    for at in range(0, 2 * models, 2):
+        if at < len(words) and not _is_rep(words[at]):
+            words.insert(at, "")
+    return words
+
+
+def _is_rep(word: str) -> bool:
+    """A <rep> is written in capitals. Its name in small letters will do, unless something here has that name."""
+    is_name = word.lower() in (*METHODS, "vectors")
+    if is_name and word.isupper():
+        return True
+    return word.isalpha() and (is_name or word.isupper()) and not (Path(word).exists() or any(Path().glob(f"{word}.*")))
 
 
 def _unmarked(value: Any) -> Any:

@@ -12,7 +12,7 @@ from hyperwords.corpus.windows import Windows
 from hyperwords.errors import InputError
 from hyperwords.experiments.configuration import RANDOM, SCORING, Configuration
 from hyperwords.experiments.grid import Grid
-from hyperwords.experiments.plan import Measurement, measurement, model_job, pairs_of
+from hyperwords.experiments.plan import SCORES, TAGGING, TIMING, Measurement, measurement, model_job, pairs_of
 from hyperwords.experiments.results import TaskItems
 from hyperwords.experiments.scoring import TestSet, common_items
 from hyperwords.experiments.tagging import TaggedText, tagged_with
@@ -60,7 +60,7 @@ class Design:
         self.runs: dict[Configuration, PlannedRun] = {}
         for configuration, model in models.items():
             if configuration.timed:
-                timing = measurement("timing", model, [runtime.cpu, runtime.device], folder, sources=())
+                timing = measurement(TIMING, model, [runtime.cpu, runtime.device], folder, sources=())
                 self.runs[configuration] = PlannedRun(1, {timing: ""})
             else:
                 next_shard = len(self.sets_of_pairs) % shards + 1
@@ -99,7 +99,7 @@ class Design:
             settings.values((*METHODS[model.method].load_flags, *SCORING)),
             [(each.kind, each.digest, each.settings.encoding) for each in self._test_sets],
         ]
-        return measurement("scores", model, identity, self._folder, settings=settings, data=self._test_sets)
+        return measurement(SCORES, model, identity, self._folder, settings=settings, data=self._test_sets)
 
     def _add_tagging(self, text: TaggedText, models: dict[Configuration, Job]) -> None:
         """Tagging is slow, so only the vectors of the largest sample are tagged with."""
@@ -109,13 +109,13 @@ class Design:
             model = models[configuration]
             settings = replace(model.settings, **common)
             identity = [text.digest, settings.values((*METHODS[model.method].load_flags, "exact_case", "seed"))]
-            job = measurement("tagging", model, identity, self._folder, settings=settings, data=text)
+            job = measurement(TAGGING, model, identity, self._folder, settings=settings, data=text)
             self.runs[configuration].measurements[job] = name
 
             baseline = Configuration(RANDOM, settings, largest)
             identity = [text.digest, settings.values(("dim", "exact_case", "seed"))]
             random = replace(model, name=RANDOM, method=RANDOM, settings=replace(baseline.settings, **common))
-            job = measurement("tagging", random, identity, self._folder, sources=(), data=text)
+            job = measurement(TAGGING, random, identity, self._folder, sources=(), data=text)
             self.runs.setdefault(baseline, PlannedRun(1, {})).measurements[job] = name
 
     def _fix_items(self, test_sets: dict[str, TestSet]) -> dict[str, TaskItems]:

@@ -18,10 +18,9 @@ from hyperwords.experiments.configuration import SCORING, Configuration, setting
 from hyperwords.experiments.grid_keys import KINDS, read_keys
 from hyperwords.formats.artefact import PathLike
 from hyperwords.formats.text import read_text
-from hyperwords.methods.presets import preset
 from hyperwords.methods.records import METHODS
 from hyperwords.progress import log
-from hyperwords.settings import OPTIONS, READING, Settings
+from hyperwords.settings import OPTIONS, READING, Settings, preset
 
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("grids").glob("*.toml"))}
 MAX_CONFIGURATIONS = 100_000

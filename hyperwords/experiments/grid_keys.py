@@ -5,10 +5,9 @@ from typing import Any
 
 from hyperwords.errors import UsageError, unknown_name
 from hyperwords.experiments.configuration import SCORING, settings_of
-from hyperwords.methods.presets import PRESETS
 from hyperwords.methods.records import METHODS
 from hyperwords.options import Choice, Kind, Location, Real, Switch
-from hyperwords.settings import OPTIONS, READING
+from hyperwords.settings import OPTIONS, PRESETS, READING
 
 KINDS = ("similarity", "analogy")
 VARIABLE = tuple(dict.fromkeys(name for method in METHODS for name in settings_of(method)))

@@ -11,10 +11,13 @@ from hyperwords.methods.records import METHODS
 from hyperwords.methods.steps import COUNTS, Step
 from hyperwords.settings import Settings
 
+# A step's version is to be raised when the same vectors come to be measured otherwise.
+SCORES, TAGGING, TIMING = Step("scores"), Step("tagging"), Step("timing")
+
 
 @dataclass(frozen=True)
 class Measurement(Job):
-    """Its step is `scores`, `tagging` or `timing`."""
+    """Its step is one of those above."""
 
     data: Any = field(compare=False, default=None)  # The test sets or the tagging data.
 
@@ -25,10 +28,10 @@ def model_job(configuration: Configuration, corpus: str, folder: Path, device: s
     return plan(step, settings, corpus, device, lambda job: folder / ARTEFACTS / job.name)
 
 
-def measurement(what: str, of: Job, identity: object, folder: Path, **fields: Any) -> Measurement:
+def measurement(step: Step, of: Job, identity: object, folder: Path, **fields: Any) -> Measurement:
     """`identity` is all that its result depends on, beside the job whose result it measures."""
-    name = job_name(what, of.name, identity)
-    own: dict[str, Any] = {"name": name, "step": Step(what), "sources": (of,), "out": folder / MEASUREMENTS / name}
+    name = job_name(step, of.name, identity)
+    own: dict[str, Any] = {"name": name, "step": step, "sources": (of,), "out": folder / MEASUREMENTS / name}
     return Measurement(**vars(of) | own | fields)
 
 
@@ -48,5 +51,5 @@ def describe(job: Job) -> str:
     """The job, with those of its settings that are not the defaults."""
     measured = isinstance(job, Measurement)
     names = settings_of(job.method) if measured else job.step.depends_on()
-    flags = job.settings.flags(filter(job.settings.changed().__contains__, names))
+    flags = job.settings.flags(job.settings.changed(names))
     return f"{job.step.name}{f' of {job.method}' * measured} {flags}".strip()

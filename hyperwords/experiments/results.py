@@ -26,10 +26,8 @@ from hyperwords.evaluation.significance import Measure
 from hyperwords.experiments.configuration import RANDOM, Configuration
 from hyperwords.experiments.grid_keys import VARIABLE
 from hyperwords.formats.artefact import PathLike, beside, reading
-from hyperwords.formats.fitted import history_of
-from hyperwords.methods.presets import preset
 from hyperwords.methods.records import METHODS
-from hyperwords.settings import OPTIONS, Settings
+from hyperwords.settings import OPTIONS, Settings, preset
 
 PLAN, ARTEFACTS, MEASUREMENTS, FAILED = "plan", "artefacts", "measurements", ".failed"
 METRICS = {"similarity": ("spearman",), "analogy": ("add", "mul")}
@@ -149,9 +147,8 @@ def read_results(folder: PathLike) -> Results:
 def gather(folder: Path, plan: dict[str, Any], tasks: dict[str, TaskItems]) -> Results:
     """Join a plan with the measurements that have been made so far."""
     runs: dict[str, list[Run]] = {"runs": [], "timed": [], "baselines": []}
-    older = {"rules": 1} if history_of(plan).get("rules") == 1 else {}  # So that a run's command rebuilds it
     for entry in plan["runs"]:
-        settings = Settings(**(older if entry["settings"].get("clean", True) else {}) | entry["settings"])
+        settings = Settings(**{name: value for name, value in entry["settings"].items() if name in OPTIONS})
         configuration = Configuration(entry["method"], settings, entry["sample"], entry["timed"])
         run = Run(entry["name"], configuration, entry["tokens"], entry["shard"])
         for name, label in entry["measurements"].items():

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from hyperwords.corpus.encoded import EncodedCorpus
 from hyperwords.errors import HyperwordsError
-from hyperwords.experiments.plan import Measurement, describe
+from hyperwords.experiments.plan import SCORES, TAGGING, TIMING, Measurement, describe
 from hyperwords.experiments.scoring import score
 from hyperwords.experiments.tagging import tag
 from hyperwords.experiments.timing import time_training
@@ -111,7 +111,7 @@ def attempt(job: Job, corpus_of: Callable[[str], EncodedCorpus], runtime: Runtim
 def _perform(job: Job, corpus: Callable[[], EncodedCorpus], runtime: Runtime) -> None:
     if not isinstance(job, Measurement):
         keep(job, corpus, runtime, resume=beside(job.out, checkpoint.SUFFIX).exists())
-    elif job.step.name == "timing":
+    elif job.step == TIMING:
         time_training(job, corpus(), runtime)
     else:
-        {"scores": score, "tagging": tag}[job.step.name](job, runtime)
+        {SCORES: score, TAGGING: tag}[job.step](job, runtime)

@@ -12,12 +12,12 @@ from hyperwords.corpus.encode import CorpusSource
 from hyperwords.errors import UsageError
 from hyperwords.formats.fitted import Weights
 from hyperwords.library.vectors import WordVectors
-from hyperwords.methods import presets
 from hyperwords.methods.engine import fit_corpus
-from hyperwords.methods.records import method_named
+from hyperwords.methods.records import method_named, refuse_idle
 from hyperwords.methods.rehearsal import rehearsing
 from hyperwords.progress import log
 from hyperwords.settings import SCORING, STARTS, split_runtime
+from hyperwords.settings import preset as preset_named
 
 GENSIM_NAMES = {
     **{"vector_size": "dim", "window": "win", "min_count": "thr", "sample": "sub", "negative": "neg"},
@@ -35,14 +35,14 @@ def fit(corpus: CorpusSource, method: str = "blend", *, preset: str = "recommend
     for name in flags.keys() & GENSIM_NAMES.keys():
         raise UsageError(f"{name} is called {GENSIM_NAMES[name]} here; use that, or hyperwords.Word2Vec")
     given, runtime = split_runtime(flags)
-    presets.refuse_idle(record.name, given, record.settings)
+    refuse_idle(record.name, given, record.settings)
     for name in given.keys() & SCORING:
         raise UsageError(f"{name} says how vectors are scored; give it to evaluate")
     with ExitStack() as stack:
         for name in (name for name in STARTS if isinstance(given.get(name), WordVectors)):
             folder = stack.enter_context(TemporaryDirectory(prefix="hyperwords-", dir=runtime.tmp))
             given[name] = given[name].save(Path(folder, "earlier"))
-        settings = presets.preset(preset, record.name, **given)
+        settings = preset_named(preset, record.name, **given)
         record.check(settings, runtime)
         log.info("%s: %s", record.name, settings.flags(record.settings))
         with rehearsing(record.name, settings, runtime):

@@ -27,7 +27,6 @@ from hyperwords.representations.load_flags import represent
 from hyperwords.settings import STARTS, Runtime, Settings
 
 NOWHERE = Path()
-_NAMING = "1.0.0"  # Change it when the same settings come to give other results, so that kept ones are made again.
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ def plan(
     def job_for(step: Step, settings: Settings) -> Job:
         sources = tuple(job_for(source, step.branches(source, settings)) for source in step.sources if source != TEXT)
         inputs = [corpus] * (TEXT in step.sources) + [source.name for source in sources]
-        name = job_name(step.name, " ".join(inputs), identity(step, settings, device)) + ".npz" * (step == COUNTS)
+        name = job_name(step, " ".join(inputs), identity(step, settings, device)) + ".npz" * (step == COUNTS)
         job = Job(name, step, goal.name, settings, corpus, sources)
         return replace(job, out=place(job))
 
@@ -66,16 +65,16 @@ def plan(
 
 
 def identity(step: Step, settings: Settings, device: str = "cpu") -> dict[str, Any]:
-    """All that a step's result depends on, beside its sources."""
-    values = {name: _content(name, getattr(settings, name)) for name in settings.identity(step.settings)}
+    """All that a step's result depends on, beside its sources. With no defaults, a new setting renames nothing."""
+    values = {name: _content(name, getattr(settings, name)) for name in settings.changed(step.settings)}
     if step == COUNTS and not settings.draws:
-        del values["seed"]
+        values.pop("seed", None)
     return values | ({"device": device} if step.on_gpu and device != "cpu" else {})
 
 
-def job_name(step: str, source: str, identity: object) -> str:
-    text = json.dumps([_NAMING, step, source, identity], sort_keys=True)
-    return f"{step}-{hashlib.sha256(text.encode()).hexdigest()[:16]}"
+def job_name(step: Step, source: str, identity: object) -> str:
+    text = json.dumps([step.name, step.version, source, identity], sort_keys=True)
+    return f"{step.name}-{hashlib.sha256(text.encode()).hexdigest()[:16]}"
 
 
 def jobs_left(goals: Iterable[Job]) -> list[Job]:

@@ -1,13 +1,13 @@
 """One record for each method. Commands, make, sweeps, the report and the library know methods only from here."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from hyperwords.errors import UsageError, unknown_name
-from hyperwords.methods.steps import BLEND, COUNTING, FACTORIZE, PPMI, TRAIN_DSG, TRAIN_GLOVE, Step, window_model
+from hyperwords.methods.steps import BLEND, FACTORIZE, PPMI, TRAIN_DSG, TRAIN_GLOVE, Step, window_model
 from hyperwords.native.devices import check_device
-from hyperwords.settings import Runtime, Settings
+from hyperwords.settings import CLEANING, OPTIONS, Runtime, Settings
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,6 @@ class Method:
     label: str  # As the papers write it.
     step: Step  # Its last, which names the others. Its `kind` says how the method's files are loaded.
     load_flags: tuple[str, ...] = ("w_plus_c", "unit_parts", "nrm")  # These apply on loading, and need no new build.
-    presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # How each differs for this method.
     sees_order: bool = False
 
     @property
@@ -54,20 +53,16 @@ class Method:
 
 
 _RECORDS = (
-    Method("PPMI", PPMI, ("nrm",), {"recommended": COUNTING}),
-    Method("SVD", FACTORIZE, ("eig", "w_plus_c", "unit_parts", "nrm"), {"recommended": COUNTING}),
+    Method("PPMI", PPMI, ("nrm",)),
+    Method("SVD", FACTORIZE, ("eig", "w_plus_c", "unit_parts", "nrm")),
     Method("SGNS", window_model("sgns")),
     Method("DSG", TRAIN_DSG, sees_order=True),
     Method("SSG", window_model("ssg", context_tables=None), ("nrm",), sees_order=True),
     Method("SSSG", window_model("sssg", context_tables=2), ("nrm",), sees_order=True),
-    Method("CBOW", window_model("cbow", pooled=True), presets={"recommended": {"alpha": 0.1}}),
+    Method("CBOW", window_model("cbow", pooled=True)),
     Method("CWin", window_model("cwin", context_tables=None), ("nrm",), sees_order=True),
-    Method(
-        "GloVe",
-        TRAIN_GLOVE,
-        presets={"vanilla": {"epochs": 50, "alpha": 0.05}, "recommended": COUNTING | {"epochs": 50}},
-    ),
-    Method("Blend", BLEND, ("nrm", "spelling"), {"recommended": {"epochs": None, "sub": None}}),
+    Method("GloVe", TRAIN_GLOVE),
+    Method("Blend", BLEND, ("nrm", "spelling")),
 )
 METHODS = {method.name: method for method in _RECORDS}
 
@@ -77,3 +72,12 @@ def method_named(name: str) -> Method:
     if str(name).lower() not in METHODS:
         raise unknown_name("method", str(name), METHODS)
     return METHODS[name.lower()]
+
+
+def refuse_idle(method: str, given: Mapping[str, Any], used: Collection[str]) -> None:
+    """A setting that belongs to other methods alone would do nothing, so it is an error."""
+    for name in given:
+        if name not in used and any(name in other.settings for other in METHODS.values()):
+            raise UsageError(f"{OPTIONS[name].flag} does not apply to {method}; drop it")
+        if name in CLEANING and given.get("clean") is False:
+            raise UsageError(f"{OPTIONS[name].flag} does not apply with --no-clean; drop it")

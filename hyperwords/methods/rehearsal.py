@@ -18,8 +18,7 @@ from hyperwords.corpus.tokens import TokenList
 from hyperwords.formats.arrays import ArrayFile
 from hyperwords.formats.fitted import Fitted
 from hyperwords.methods.engine import fit_corpus
-from hyperwords.methods.presets import preset
-from hyperwords.settings import Runtime, Settings
+from hyperwords.settings import Runtime, Settings, preset
 
 _PROGRAM = f"import json, sys; sys.path[:], *job = json.loads(sys.argv[1]); import {__name__} as m; m.rehearse(*job)"
 _CHOOSE_KERNELS = ("neg", "negatives", "deterministic", "pos", "weight", "dyn", "shuffle")

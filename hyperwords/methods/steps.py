@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from hyperwords.errors import UsageError
 from hyperwords.progress import log
-from hyperwords.settings import GLOVE, NGRAMS, PMI, READING, SVD, TRAINING, WINDOW, Settings
+from hyperwords.settings import COUNTING, OPTIONS, READING, STARTS, WINDOW, Settings
 
 
 class Workload(NamedTuple):
@@ -43,6 +43,7 @@ class Step:
     cost: Callable[[Workload, Settings], Cost] = lambda work, settings: Cost(0, 0)
     check: Callable[[Settings], None] = lambda settings: None  # Refuses, before any work, what it cannot honour.
     on_gpu: bool = False
+    version: int = 1  # Raise it when the same settings come to give another result, so that kept ones are made again.
     has_epochs: bool = False  # Its function then takes a `checkpoint` too.
     branches: Callable[["Step", Settings], Settings] = lambda source, settings: settings  # Those of each source.
 
@@ -65,10 +66,17 @@ class Step:
         module, name = self.function.split(":")
         if TEXT in self.sources:
             settings = self._for_corpus(settings, len(sources[self.sources.index(TEXT)].ids))
+        if checkpoint := options.get("checkpoint"):
+            options["checkpoint"] = checkpoint._replace(run=self._as_begun(settings))
         value = getattr(import_module(module), name)(*self.arguments, *sources, settings, runtime, **options)
         inherited = {name: each for source in sources for name, each in source.history.items()}
         value.history = inherited | settings.values(self.settings) | {"method": self.name} | value.history
         return value
+
+    def _as_begun(self, settings: Settings) -> dict[str, Any]:
+        """What a run must have in common with the one that it resumes."""
+        values = replace(settings, neg=settings.k).identity(self.settings)
+        return {"the method": self.name} | {OPTIONS[name].flag: value for name, value in values.items()}
 
     def _for_corpus(self, settings: Settings, tokens: int) -> Settings:
         suited = settings.for_corpus(tokens)
@@ -80,6 +88,9 @@ class Step:
 def _vectors_size(work: Workload, settings: Settings, context_tables: int = 1) -> int:
     return 4 * settings.dim * work.words * (1 + (work.offsets if settings.pos else context_tables))
 
+
+_EPOCHS = ("dim", "epochs", "alpha", *STARTS, "deterministic", "seed")
+_NEGATIVES = ("neg", "cds", "negatives")
 
 TEXT = Step("text", settings=READING)
 COUNTS = Step(
@@ -94,7 +105,7 @@ COUNTS = Step(
 PPMI = Step(
     "ppmi",
     (COUNTS,),
-    PMI,
+    ("cds", "neg"),
     "hyperwords.factorization.pmi:ppmi_matrix",
     kind="matrix",
     stage="counts2ppmi",
@@ -106,7 +117,7 @@ EXP_PMI = Step(
 FACTORIZE = Step(
     "svd",
     (PPMI,),
-    SVD,
+    ("dim", "neg", "solver", "tol", "seed"),
     "hyperwords.factorization.svd:factorize",
     kind="svd",
     stage="ppmi2svd",
@@ -116,10 +127,19 @@ FACTORIZE = Step(
 TRAIN_GLOVE = Step(
     "glove",
     (COUNTS,),
-    GLOVE,
+    (*_EPOCHS, "xmax"),
     "hyperwords.training.fitting:train_glove",
     kind="embedding",
     cost=lambda work, each: Cost(each.epochs * each.dim * work.cells / 400e6, _vectors_size(work, each)),
+    on_gpu=True,
+    has_epochs=True,
+)
+
+TRAIN_ON_PAIRS = Step(
+    "sgns",
+    settings=(*_EPOCHS, *_NEGATIVES),
+    function="hyperwords.training.fitting:train_on_given_pairs",
+    kind="embedding",
     on_gpu=True,
     has_epochs=True,
 )
@@ -138,13 +158,18 @@ def window_model(name: str, context_tables: int | None = 1, pooled: bool = False
 
         MODELS[name].check(settings)
 
-    function, settings = "hyperwords.training.fitting:train_on_windows", (*WINDOW, *TRAINING)
-    return Step(name, (TEXT,), settings, function, (name,), "embedding", name, cost, check, True, True)
-
-
-# Draws throw pairs away, which a trainer makes up for in later epochs, and a count cannot. docs/replication.md has
-# the evidence. All count models take the same counts, so that make can share them.
-COUNTING: dict[str, Any] = {"dyn": False, "weight": "harmonic", "sub": 0.0, "neg": None}
+    return Step(
+        name,
+        (TEXT,),
+        tuple(dict.fromkeys((*WINDOW, *_EPOCHS, *_NEGATIVES, "noise", "shuffle"))),
+        "hyperwords.training.fitting:train_on_windows",
+        (name,),
+        kind="embedding",
+        cost=cost,
+        check=check,
+        on_gpu=True,
+        has_epochs=True,
+    )
 
 
 def _check_blend(settings: Settings) -> None:
@@ -168,7 +193,7 @@ JOIN = Step(
 BLEND = Step(
     "blend",
     (JOIN,),
-    NGRAMS,
+    ("minn", "maxn"),
     "hyperwords.methods.blending:add_ngrams",
     kind="embedding",
     cost=lambda work, each: Cost(work.words * each.dim / 1e6, 5 * 4 * each.dim * work.words),

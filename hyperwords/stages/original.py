@@ -11,8 +11,8 @@ from hyperwords.formats.vectors import write_vectors
 from hyperwords.formats.vocabulary import WORDS
 from hyperwords.methods.engine import plan, results, saving
 from hyperwords.methods.records import METHODS
-from hyperwords.methods.steps import COUNTS, EXP_PMI, FACTORIZE, TEXT, Step
-from hyperwords.settings import TRAINING, Runtime, Settings
+from hyperwords.methods.steps import COUNTS, EXP_PMI, FACTORIZE, TEXT, TRAIN_ON_PAIRS, Step
+from hyperwords.settings import Runtime, Settings
 from hyperwords.stages.counts import write_counts
 from hyperwords.stages.pipeline import VECTORS, input_files, write_text
 from hyperwords.stages.training import fit_pairs
@@ -40,7 +40,7 @@ def word2vecf(
 ) -> None:
     """Train SGNS on pairs. Write the word vectors, and the context vectors if they are given a file, not normalised."""
     runtime = runtime or Runtime()
-    origin = Origin("word2vecf", "text", settings.values(TRAINING), [pairs, *(vocabularies or ())])
+    origin = Origin("word2vecf", "text", settings.values(TRAIN_ON_PAIRS.settings), [pairs, *(vocabularies or ())])
     files = {"words": words, "contexts": contexts}
     with ExitStack() as stack:
         outputs = {side: stack.enter_context(writing_stream(path, origin)) for side, path in files.items() if path}

@@ -10,7 +10,6 @@ import numpy as np
 
 from hyperwords.corpus.corpus import as_corpus
 from hyperwords.corpus.encode import CorpusSource, input_paths
-from hyperwords.corpus.versions import with_rules_of
 from hyperwords.errors import InputError, UsageError
 from hyperwords.formats.artefact import Draft, Origin, PathLike, commit, reading, remove, writing_stream
 from hyperwords.formats.checkpoint import Checkpoint
@@ -54,11 +53,8 @@ def corpus2vectors(
         draft = outputs.enter_context(saving(record.step, out, values, inputs))
         checkpoint = Checkpoint.of(draft, resume)
         with rehearsing(record.name, settings, runtime):
-            encoded = as_corpus(corpus, with_rules_of(checkpoint.path, checkpoint.saved_rules(), settings), runtime)
-        fitted, draft.digest = (
-            fit_corpus(method, encoded, settings, runtime, checkpoint._replace(rules=encoded.history.get("rules"))),
-            encoded.digest,
-        )
+            encoded = as_corpus(corpus, settings, runtime)
+        fitted, draft.digest = fit_corpus(method, encoded, settings, runtime, checkpoint), encoded.digest
         fitted.save(draft, runtime)
         if record.is_dense:
             write_text(*exported, fitted, settings, runtime, "word2vec", encoded.digest)

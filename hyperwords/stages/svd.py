@@ -5,7 +5,7 @@ from hyperwords.formats.fitted import WordContextMatrix
 from hyperwords.methods.engine import saving
 from hyperwords.methods.steps import FACTORIZE
 from hyperwords.native.devices import check_device
-from hyperwords.settings import SVD, Runtime, Settings
+from hyperwords.settings import Runtime, Settings
 
 
 def ppmi2svd(matrix: PathLike, out: PathLike, settings: Settings, runtime: Runtime | None = None) -> None:
@@ -14,7 +14,7 @@ def ppmi2svd(matrix: PathLike, out: PathLike, settings: Settings, runtime: Runti
     Writes `<out>.ut.npy`, `<out>.s.npy` and `<out>.vt.npy`, with the matrix's vocabularies and frequencies.
     """
     runtime = runtime or Runtime()
-    check_device(runtime, settings, SVD)
+    check_device(runtime, settings, FACTORIZE.settings)
     stem = matrix if beside(matrix, ".npz").exists() else str(matrix).removesuffix(".npz")
-    with saving(FACTORIZE, out, settings.values(SVD), [beside(stem, ".npz")]) as draft:
+    with saving(FACTORIZE, out, settings.values(FACTORIZE.settings), [beside(stem, ".npz")]) as draft:
         FACTORIZE.run([WordContextMatrix.open(stem)], settings, runtime).save(draft, runtime)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from hyperwords.corpus.corpus import as_corpus
 from hyperwords.corpus.encode import CorpusSource, as_encoded, input_paths
 from hyperwords.counting.counts import load_counts
 from hyperwords.counting.pairs import read_pairs
@@ -13,14 +14,11 @@ from hyperwords.formats.vocabulary import read_token_counts
 from hyperwords.methods.engine import saving
 from hyperwords.methods.records import METHODS
 from hyperwords.methods.rehearsal import rehearsing
-from hyperwords.methods.steps import TRAIN_GLOVE, Step
+from hyperwords.methods.steps import TRAIN_GLOVE, TRAIN_ON_PAIRS, Step
 from hyperwords.native.devices import check_device
-from hyperwords.settings import GIVEN_PAIRS, Runtime, Settings
-from hyperwords.training.fitting import train_on_given_pairs
+from hyperwords.settings import Runtime, Settings
 from hyperwords.training.models import MODELS
 from hyperwords.training.models.given_pairs import CountedPairs, ListedPairs
-
-_SGNS = METHODS["sgns"].step
 
 
 def train(
@@ -31,8 +29,9 @@ def train(
     runtime: Runtime | None = None,
     *,
     resume: bool = False,
+    clean: bool = False,
 ) -> list[float]:
-    """Train sgns, dsg, ssg, sssg, cbow or cwin on the windows of a corpus."""
+    """Train sgns, dsg, ssg, sssg, cbow or cwin on a corpus. Its tokens are taken as they are, unless `clean`."""
     if method not in MODELS:
         raise unknown_name("method", method, MODELS)
     step, runtime = METHODS[method].step, runtime or Runtime()
@@ -41,10 +40,10 @@ def train(
 
     def fit(checkpoint: Checkpoint) -> Weights:
         with rehearsing(method, settings, runtime):
-            encoded = as_encoded(corpus, settings, runtime)
+            encoded = (as_corpus if clean else as_encoded)(corpus, settings, runtime)
         return step.run([encoded], settings, runtime, checkpoint=checkpoint)
 
-    return _save(fit, step, step.settings, [*input_paths(corpus), *settings.files()], out, settings, runtime, resume)
+    return _save(fit, step, [*input_paths(corpus), *settings.files()], out, settings, runtime, resume)
 
 
 def train_on_pairs(
@@ -64,7 +63,7 @@ def train_on_pairs(
         weights.history = history_beside(pairs) | weights.history
         return weights
 
-    return _save(fit, _SGNS, GIVEN_PAIRS, [pairs, *(vocabularies or ())], out, settings, runtime, resume)
+    return _save(fit, TRAIN_ON_PAIRS, [pairs, *(vocabularies or ())], out, settings, runtime, resume)
 
 
 def fit_pairs(
@@ -76,7 +75,7 @@ def fit_pairs(
 ) -> Weights:
     given = (read_token_counts(vocabularies[0]), read_token_counts(vocabularies[1])) if vocabularies else None
     model = ListedPairs(read_pairs(pairs, runtime, settings.encoding), settings.seed, given)
-    return train_on_given_pairs(model, vocabularies or (), settings, runtime, checkpoint)
+    return TRAIN_ON_PAIRS.run([], settings, runtime, pairs=model, lists=vocabularies or (), checkpoint=checkpoint)
 
 
 def train_on_counts(
@@ -88,11 +87,11 @@ def train_on_counts(
     def fit(checkpoint: Checkpoint) -> Weights:
         loaded = load_counts(counts, runtime, settings.encoding)
         model = CountedPairs(loaded, loaded.content_digest(), settings.seed, runtime)
-        weights = train_on_given_pairs(model, (), settings, runtime, checkpoint)
+        weights = TRAIN_ON_PAIRS.run([], settings, runtime, pairs=model, checkpoint=checkpoint)
         weights.history = loaded.history | weights.history
         return weights
 
-    return _save(fit, _SGNS, GIVEN_PAIRS, [counts], out, settings, runtime, resume)
+    return _save(fit, TRAIN_ON_PAIRS, [counts], out, settings, runtime, resume)
 
 
 def glove(
@@ -105,21 +104,20 @@ def glove(
         loaded = load_counts(counts, runtime, settings.encoding)
         return TRAIN_GLOVE.run([loaded], settings, runtime, checkpoint=checkpoint)
 
-    return _save(fit, TRAIN_GLOVE, TRAIN_GLOVE.settings, [counts], out, settings, runtime, resume)
+    return _save(fit, TRAIN_GLOVE, [counts], out, settings, runtime, resume)
 
 
 def _save(
     fit: Callable[[Checkpoint], Weights],
     step: Step,
-    names: Sequence[str],
     inputs: Sequence[PathLike],
     out: PathLike,
     settings: Settings,
     runtime: Runtime,
     resume: bool,
 ) -> list[float]:
-    check_device(runtime, settings, names)
-    with saving(step, out, settings.values(names), inputs) as draft:
+    check_device(runtime, settings, step.settings)
+    with saving(step, out, settings.values(step.settings), inputs) as draft:
         weights = fit(Checkpoint.of(draft, resume))
         weights.save(draft, runtime)
     return weights.notes["losses"]

@@ -12,7 +12,6 @@ from pathlib import Path
 from hyperwords.corpus.corpus import as_corpus
 from hyperwords.corpus.source import corpus_files
 from hyperwords.corpus.stored import load_encoded, save_encoded
-from hyperwords.corpus.versions import with_rules_in
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import SIDECAR, beside, reading
 from hyperwords.methods.engine import Job, identity, is_complete, job_name, jobs_left, keep, plan
@@ -45,7 +44,7 @@ class Workspace:
     def update(self, method: str) -> bool:
         """Run those of the method's steps that are stale, and say whether there were any."""
         settings, goal = self.settings_for(method), METHODS[method].step
-        digest = self._update_text(with_rules_in(self.folder / TEXT.name, settings))
+        digest = self._update_text(settings)
         ppmi = plan(PPMI, self.settings_for("ppmi"), digest).chain()
 
         def place(job: Job) -> Path:
@@ -64,7 +63,7 @@ class Workspace:
         found = [(path.resolve(), path.stat()) for path in map(Path, corpus_files(self.corpus))]
         # A file's ctime, unlike its date, cannot be set back. Windows has no such time.
         files = [(path, each.st_ino, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for path, each in found]
-        stem, name = self.folder / TEXT.name, job_name(TEXT.name, str(files), identity(TEXT, settings))
+        stem, name = self.folder / TEXT.name, job_name(TEXT, str(files), identity(TEXT, settings))
         if not is_complete(stem, name):
             log.info("%s: %s", stem, settings.flags(TEXT.settings))
             save_encoded(as_corpus(self.corpus, settings, self.runtime), stem, job=name)

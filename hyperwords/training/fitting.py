@@ -1,7 +1,6 @@
 """From a corpus, pairs or counts to trained vectors, on either device."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from hyperwords.corpus.encoded import EncodedCorpus
@@ -14,8 +13,7 @@ from hyperwords.formats.artefact import PathLike, digest_files
 from hyperwords.formats.checkpoint import Checkpoint
 from hyperwords.formats.fitted import Weights
 from hyperwords.formats.sources import starting_point
-from hyperwords.progress import log
-from hyperwords.settings import GIVEN_PAIRS, GLOVE, OPTIONS, TRAINING, WINDOW, Runtime, Settings
+from hyperwords.settings import Runtime, Settings
 from hyperwords.training.cpu.sampling import CpuSamplingTrainer
 from hyperwords.training.driver import train
 from hyperwords.training.glove import GloveTrainer
@@ -35,10 +33,6 @@ class _Device(NamedTuple):
 def train_on_windows(
     method: str, corpus: EncodedCorpus, settings: Settings, runtime: Runtime, checkpoint: Checkpoint | None = None
 ) -> Weights:
-    if settings.shuffle and checkpoint and checkpoint.resumes_without(OPTIONS["shuffle"].flag):
-        log.info("%s was begun in the text's own order, so this run goes on with --no-shuffle", checkpoint.path)
-        settings = replace(settings, shuffle=False)
-
     def prepare(earlier: Weights | None) -> Trainer:
         vocabulary = None
         if earlier and settings.extend:  # Its words are trained further, however rare they are here.
@@ -47,9 +41,7 @@ def train_on_windows(
         return window_trainer(method, corpus, settings, runtime, vocabulary)
 
     lists = [path for path in (settings.vocab, settings.stop) if path]
-    return _fit(
-        method, (*WINDOW, *TRAINING), corpus.name, corpus.history, lists, prepare, settings, runtime, checkpoint
-    )
+    return _fit(corpus.name, corpus.history, lists, prepare, settings, runtime, checkpoint)
 
 
 def window_trainer(
@@ -62,21 +54,25 @@ def window_trainer(
 
 
 def train_on_given_pairs(
-    pairs: Model, lists: Sequence[PathLike], settings: Settings, runtime: Runtime, checkpoint: Checkpoint | None = None
+    settings: Settings,
+    runtime: Runtime,
+    pairs: Model,
+    lists: Sequence[PathLike] = (),
+    checkpoint: Checkpoint | None = None,
 ) -> Weights:
     """SGNS on one of `models.given_pairs`. `lists` are the files of any vocabularies that it was given."""
 
     def prepare(_: Weights | None) -> Trainer:
         return _device(runtime).sampling(pairs, settings, runtime)
 
-    return _fit("sgns", GIVEN_PAIRS, "the pairs", {}, lists, prepare, settings, runtime, checkpoint)
+    return _fit("the pairs", {}, lists, prepare, settings, runtime, checkpoint)
 
 
 def train_glove(counts: Counts, settings: Settings, runtime: Runtime, checkpoint: Checkpoint | None = None) -> Weights:
     def prepare(_: Weights | None) -> Trainer:
         return _device(runtime).glove(counts, counts.content_digest(), settings, runtime)
 
-    return _fit("glove", GLOVE, counts.name, counts.history, (), prepare, settings, runtime, checkpoint)
+    return _fit(counts.name, counts.history, (), prepare, settings, runtime, checkpoint)
 
 
 def _device(runtime: Runtime) -> _Device:
@@ -90,8 +86,6 @@ def _device(runtime: Runtime) -> _Device:
 
 
 def _fit(
-    method: str,
-    names: Sequence[str],
     data: str,
     history: History,
     lists: Sequence[PathLike],
@@ -103,13 +97,12 @@ def _fit(
     earlier = earlier_weights(settings, runtime)
     if earlier:
         warn_if_spelled_otherwise(earlier.name, earlier.history, history)
-    trainer, negatives = prepare(earlier), {"neg": settings.k} if "neg" in names else {}
-    run: dict[str, object] = {"the method": method, "the training data": trainer.digest}
-    run |= {OPTIONS[name].flag: value for name, value in (settings.identity(names) | negatives).items()}
+    trainer = prepare(earlier)
+    run: dict[str, object] = {"the training data": trainer.digest}
     notes = {}
     if others := [*lists, *(starting_point(earlier.name).files()[:1] if earlier else ())]:
         run["the vocabularies or the --init vectors"] = notes["other_inputs_sha256"] = digest_files(others)
-    weights = train(trainer, settings, earlier, checkpoint and checkpoint._replace(run=run))
+    weights = train(trainer, settings, earlier, checkpoint and checkpoint._replace(run={**checkpoint.run, **run}))
     weights.name, weights.notes = data, notes | weights.notes
-    weights.history = {"method": method, **settings.values(names), **negatives}
+    weights.history = {"neg": settings.k} if isinstance(trainer, SamplingTrainer) else {}
     return weights

@@ -23,7 +23,7 @@ def models(in_tmp):
     "line",
     [
         "nearest [SGNS] mine w1 w2",
-        "nearest [SGNS] mine svd",
+        "nearest [sgns] mine svd",
         "nearest --eig 1 [SVD] svd w1",
         "nearest [SVD] svd w1 w2",
         "nearest [PPMI] pmi.npz w1",
@@ -42,9 +42,9 @@ def test_the_rep_may_be_left_out(cli, line):
     assert cli(*without).out == cli(*line.replace("[", "").replace("]", "").split()).out
 
 
-def test_a_line_that_could_be_read_both_ways_is_read_as_before(cli):
+def test_a_line_that_could_be_read_both_ways_takes_small_letters_for_the_path(cli):
     save_svd("w1", WORDS, W.T, np.ones(4), W.T)
-    assert cli("nearest", "svd", "w1", "w2").out == cli("nearest", "SVD", "./w1", "w2").out
+    assert cli("nearest", "svd", "w1", "w2").out == cli("nearest", "SVD", "svd", "w1", "w2").out
 
 
 def test_mistakes_keep_their_messages(cli):

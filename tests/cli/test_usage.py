@@ -17,13 +17,20 @@ def call(name, *words):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_help_lists_every_flag_and_has_an_example_that_parses(cli, name):
-    text = cli(name, "--help").out
-    assert all(OPTIONS[setting].flag in text for setting in command(name).SETTINGS)
+    text, whole = cli(name, "--help").out, cli(name, "--help-all").out
+    assert all(f"    {OPTIONS[setting].flag}" in whole for setting in command(name).SETTINGS)
+    assert text.startswith(command(name).__doc__.partition("{methods}")[0].strip())
     examples = text.partition("\nExample:\n")[2].partition("\n\n")[0].replace("\\\n", "")
     runs = [shlex.split(part.splitlines()[0]) for part in examples.split("hyperwords ")[1:]]
     assert name in [words[0] for words in runs]
     for words in runs:
         call(*takewhile(lambda word: word not in ("|", ">", "<", "&&"), words)).settings()
+
+
+def test_help_leaves_the_unusual_flags_to_help_all(cli):
+    text = cli("corpus2vectors", "--help").out
+    assert "--method" in text and "--where" in text and "--dim" in text and "--help-all" in text
+    assert "--sub-formula" not in text and "--sub-formula" in cli("corpus2pairs", "--help").out
 
 
 def test_the_overview_lists_every_command(cli):

@@ -15,8 +15,8 @@ from hyperwords.experiments import running
 from hyperwords.experiments.configuration import Configuration
 from hyperwords.experiments.grid import load_grid
 from hyperwords.experiments.results import Results, read_results
-from hyperwords.methods.presets import PRESETS
 from hyperwords.methods.records import METHODS
+from hyperwords.settings import PRESETS
 from tests.reference import topics
 from tests.reference.extras import needs
 from tests.reference.sweeps import artefacts, rows, steps_run, write_inputs, write_tagged

@@ -10,6 +10,7 @@ import pytest
 
 from hyperwords.cli import make as recipes
 from hyperwords.methods.records import METHODS
+from hyperwords.settings import METHOD_PRESETS
 from tests.reference import topics
 from tests.reference.extras import posix
 
@@ -95,7 +96,7 @@ def test_a_changed_variable_redoes_only_what_depends_on_it(redone):
 
 
 def test_methods_whose_presets_differ_keep_their_own_counts(redone, monkeypatch):
-    monkeypatch.setitem(METHODS["svd"].presets, "song", {"win": 1})
+    monkeypatch.setitem(METHOD_PRESETS, "song-svd", {"win": 1})
     assert redone("PRESET=song") == ALL | {"svd-counts", "svd-ppmi"}
     assert redone("PRESET=song") == set()
 
