@@ -3,11 +3,14 @@
 import hashlib
 import json
 import os
+import re
+import secrets
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, BinaryIO, cast
 
 from xopen import xopen
@@ -15,15 +18,16 @@ from xopen import xopen
 from hyperwords import __version__
 from hyperwords.errors import InputError
 from hyperwords.formats.clashes import drafting, note_output
-from hyperwords.formats.disk import blaming, move, start_syncing, sync, sync_folder, wait_until_closed
-from hyperwords.formats.sidecars import check_sidecar
-from hyperwords.formats.workshop import workshop
+from hyperwords.formats.disk import blaming, locked, move, start_syncing, sync, sync_folder, wait_until_closed
 
 FORMAT_VERSION = 1
 SIDECAR = ".json"
 
 PathLike = str | os.PathLike[str]
 Sidecar = dict[str, Any]
+
+_START_OF_OURS = re.compile(rb'\W*"format_version": \d+,\s*"hyperwords"')
+_FIELD_TYPES = {"stage": str, "quoted": list} | dict.fromkeys(("settings", "history", "load_flags", "word2vec"), dict)
 
 
 def beside(stem: PathLike, suffix: str) -> Path:
@@ -79,7 +83,7 @@ def writing(stem: PathLike, origin: Origin, sidecar: str = SIDECAR) -> Iterator[
     stem = Path(stem)
     if stem.name in ("", ".."):
         raise InputError(stem, "this is a folder; name a file in it")
-    with blaming(stem), drafting(stem), workshop(stem) as folder:
+    with blaming(stem), drafting(stem), _staging_folder(stem) as folder:
         replaced = _replaceable(stem, sidecar, origin.kind)
         draft = Draft(stem, folder, origin, sidecar=sidecar, replaced=replaced, pending=True)
         yield draft
@@ -130,7 +134,7 @@ def reading(stem: PathLike) -> Iterator[Sidecar]:
         )
     if sidecar and not sidecar.get("complete"):
         raise InputError(stem, f"{sidecar.get('stage')} has not finished writing this; run that stage again")
-    check_sidecar(path, sidecar)
+    _check_sidecar(path, sidecar)
     yield sidecar
     if _identity(path) != before:
         raise InputError(stem, "another run replaced this while it was being read; try again")
@@ -148,24 +152,6 @@ def remove(stem: PathLike) -> None:
         path.unlink()
 
 
-def digest_files(paths: Iterable[PathLike]) -> str:
-    """One SHA-256 for the contents of these files. Pipes and folders are passed over."""
-    digest = hashlib.sha256()
-    for path in filter(Path.is_file, map(Path, paths)):
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
-
-
-def _is_device(path: Path) -> bool:
-    """Whether renaming a file over this would be wrong: /dev/null, /dev/stdout, a named pipe."""
-    return path.parent in (Path("/dev"), Path("/dev/fd")) or path.is_fifo() or path.is_char_device()
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    return (path.stat().st_ino, path.stat().st_mtime_ns) if path.is_file() else None
-
-
 def load_sidecar(path: Path) -> Sidecar | None:
     """None where there is no such file, or where it is somebody else's."""
     if path.is_file():
@@ -176,6 +162,57 @@ def load_sidecar(path: Path) -> Sidecar | None:
                 if isinstance(files, list) and all(map(_is_suffix, files)):
                     return sidecar
     return None
+
+
+def damaged_sidecar(path: Path) -> InputError:
+    return InputError(path, "this sidecar is damaged; mend its JSON, or delete it and run its stage again")
+
+
+def without_folders(value: Any) -> Any:
+    """The same, with each path of this machine cut down to its file's name. A sidecar is made to be passed on."""
+    if isinstance(value, Mapping):
+        return {name: without_folders(each) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(without_folders, value))
+    if isinstance(value, PurePath) or (isinstance(value, str) and _is_absolute_path(value)):
+        return PurePath(value).name
+    return value
+
+
+def digest_files(paths: Iterable[PathLike]) -> str:
+    """One SHA-256 for the contents of these files. Pipes and folders are passed over."""
+    digest = hashlib.sha256()
+    for path in filter(Path.is_file, map(Path, paths)):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def _is_absolute_path(text: str) -> bool:
+    """A word such as /s or /r/news is none, since this machine has no such folder."""
+    if not os.path.isabs(text):  # noqa: PTH117 (Path is slow for a long list, and raises on a long text)
+        return False
+    folders = PurePath(text).parents
+    return len(folders) > 1 and os.path.isdir(folders[-2])  # noqa: PTH112
+
+
+def _check_sidecar(path: Path, sidecar: Sidecar) -> None:
+    """To pass over one that was cut short, or edited wrongly, would lose its load flags and its provenance."""
+    if not all(isinstance(sidecar.get(key, kind()), kind) for key, kind in _FIELD_TYPES.items()):
+        raise damaged_sidecar(path)
+    if not sidecar and path.is_file():
+        with path.open("rb") as file:
+            if _START_OF_OURS.match(file.read(100)):
+                raise damaged_sidecar(path)
+
+
+def _is_device(path: Path) -> bool:
+    """Whether renaming a file over this would be wrong: /dev/null, /dev/stdout, a named pipe."""
+    return path.parent in (Path("/dev"), Path("/dev/fd")) or path.is_fifo() or path.is_char_device()
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    return (path.stat().st_ino, path.stat().st_mtime_ns) if path.is_file() else None
 
 
 def _is_suffix(entry: Any) -> bool:
@@ -197,6 +234,42 @@ def _replaceable(stem: Path, suffix: str, kind: str) -> list[str]:
     return []
 
 
+@contextmanager
+def _staging_folder(stem: Path) -> Iterator[Path]:
+    """A hidden folder beside the artefact, held by one writer at a time. The next writer clears a killed one's."""
+    hidden = stem.with_name(f".{stem.name}.partial")
+    new_folders = [parent for parent in stem.parents if not parent.exists()]
+    try:
+        stem.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(stem.parent, f"cannot write here ({error.strerror}); choose another place") from None
+    # Each writer has a folder of its own, so one that was suspended until it lost the lock has nothing left to commit.
+    folder = hidden / secrets.token_hex(4)
+    try:
+        with locked(hidden.with_name(f"{hidden.name}.lock")):
+            try:
+                shutil.rmtree(hidden, ignore_errors=True)
+                folder.mkdir(parents=True)
+                yield folder
+                for made in new_folders:
+                    sync_folder(made.parent)
+            except FileNotFoundError:
+                if folder.exists():
+                    raise
+                raise InputError(stem, "another run took over this output; run this one again if you want it") from None
+            finally:
+                shutil.rmtree(folder, ignore_errors=True)
+                _remove_if_empty([hidden])
+    finally:
+        _remove_if_empty(new_folders)
+
+
+def _remove_if_empty(folders: Iterable[Path]) -> None:
+    with suppress(OSError):  # They stay if they hold the result, or another writer's work.
+        for folder in folders:
+            folder.rmdir()
+
+
 def _seal(draft: Draft) -> None:
     if draft.stream:
         draft.stream.close()
@@ -216,7 +289,7 @@ def _seal(draft: Draft) -> None:
         **draft.notes,
     }
     for complete, files in ((False, draft.suffixes + draft.stale), (True, draft.suffixes)):
-        text = json.dumps(sidecar | {"files": files, "complete": complete}, indent=1) + "\n"
+        text = json.dumps(without_folders(sidecar) | {"files": files, "complete": complete}, indent=1) + "\n"
         _next_sidecar(draft, complete).write_bytes(text.encode())
     for written in (*map(draft.path, draft.suffixes), _next_sidecar(draft, False), _next_sidecar(draft, True)):
         sync(written)

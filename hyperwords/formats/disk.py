@@ -1,4 +1,4 @@
-"""Putting a written file in its place, in spite of power cuts, and of Windows, where an open file stays put."""
+"""Putting a written file in its place, in spite of power cuts, rival runs, and files that Windows holds open."""
 
 import errno
 import gc
@@ -14,6 +14,9 @@ from hyperwords.progress import log
 
 FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 PATIENCE_SECONDS = 60.0
+# A run killed on another machine holds its lock this long. One killed on this machine is seen to be dead at once.
+LEASE_SECONDS = 30.0
+_SECONDS_PER_TRY = 0.2
 
 
 def sync(path: Path) -> None:
@@ -86,3 +89,44 @@ def blaming(place: Path | None) -> Iterator[None]:
         if place and error.errno in FULL and error.filename is None:
             error.filename = os.fspath(place)
         raise
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Wait until no other process or thread holds `path`, and hold it. The file exists only while it is held.
+
+    It is a lease: a file that only one run can create, and that its holder keeps touching. `flock` will not do, since a
+    cluster's disk may refuse it, or honour it only within one node.
+    """
+    from filelock import SoftFileLease, Timeout  # Slow to import, and readers need no lock.
+
+    lease = SoftFileLease(path, lease_duration=LEASE_SECONDS)
+
+    def acquired() -> bool:
+        _clear_if_left_empty(path)
+        try:
+            lease.acquire(timeout=_SECONDS_PER_TRY)
+        except Timeout:
+            pass
+        except FileNotFoundError:
+            if path.parent.is_dir():  # Otherwise the last holder has removed the folder, and the next try makes it.
+                raise
+        return lease.is_locked
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        if not acquired():
+            log.info("waiting for another run, which holds %s", path)
+            while not acquired():
+                pass
+        yield
+    finally:
+        lease.release()
+
+
+def _clear_if_left_empty(path: Path) -> None:
+    """filelock never breaks an empty file, which a power cut can leave."""
+    with suppress(FileNotFoundError):
+        status = path.stat()
+        if status.st_size == 0 and time.time() - status.st_mtime > LEASE_SECONDS:
+            path.unlink()

@@ -8,7 +8,7 @@ import pytest
 
 from hyperwords import __version__
 from hyperwords.errors import InputError
-from hyperwords.formats import workshop
+from hyperwords.formats import artefact
 from hyperwords.formats.artefact import Origin, commit, digest_files, reading, remove, writing, writing_stream
 from hyperwords.formats.clashes import guarding_inputs
 from hyperwords.formats.text import read_text
@@ -86,7 +86,7 @@ def test_a_reader_notices_a_replacement_under_it():
 
 
 def test_a_writer_that_was_suspended_until_it_lost_the_lock_commits_nothing(monkeypatch):
-    monkeypatch.setattr(workshop, "locked", nullcontext)
+    monkeypatch.setattr(artefact, "locked", nullcontext)
     with pytest.raises(InputError, match="took over"), writing("out", Origin("stage", "matrix")) as draft:
         draft.path(".a").write_text("from before the sleep")
         Context().run(write, "out")  # Another run
@@ -128,3 +128,12 @@ def test_drafts_that_are_committed_together_are_never_whole_with_one_old_and_one
     monkeypatch.setattr(os, "replace", lambda *paths: (replace(*paths), seen.append(states())))
     write_both("new")
     assert seen[-1] == ("new", "new") and not any({"old", "new"} <= set(each) for each in seen)
+
+
+def test_a_sidecar_names_no_folder_of_this_machine(tmp_path):
+    settings = {"stop": str(tmp_path / "stop.txt"), "init": Path("../old/sgns"), "words": ["/s", "/r/news", "and/or"]}
+    with writing("out", Origin("stage", "matrix", settings)) as draft:
+        draft.notes["inputs"] = [{"corpus": str(tmp_path / "novels")}]
+    with reading("out") as sidecar:
+        assert sidecar["settings"] == {"stop": "stop.txt", "init": "sgns", "words": ["/s", "/r/news", "and/or"]}
+        assert sidecar["inputs"] == [{"corpus": "novels"}]

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from hyperwords.formats import locks
-from hyperwords.formats.locks import locked
+from hyperwords.formats import disk
+from hyperwords.formats.disk import locked
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 LOCK = Path("folder/.lock")
@@ -53,7 +53,7 @@ def test_it_holds_where_a_deleted_file_lives_on_under_another_name_as_on_nfs(mon
 
 
 def test_a_holder_outlives_its_lease_and_a_waiter_says_that_it_waits(monkeypatch, caplog):
-    monkeypatch.setattr(locks, "LEASE_SECONDS", 1.5)
+    monkeypatch.setattr(disk, "LEASE_SECONDS", 1.5)
     caplog.set_level(logging.INFO, "hyperwords")
 
     def enter():
@@ -70,7 +70,7 @@ def test_a_holder_outlives_its_lease_and_a_waiter_says_that_it_waits(monkeypatch
 
 @pytest.mark.parametrize("left_by", ["another node", "a power cut"])
 def test_an_abandoned_lock_is_taken_over(monkeypatch, left_by):
-    monkeypatch.setattr(locks, "LEASE_SECONDS", 0.3)
+    monkeypatch.setattr(disk, "LEASE_SECONDS", 0.3)
     with locked(LOCK):
         ours = LOCK.read_bytes()
     abandoned = ours.replace(b"host=", b"host=other-") if left_by == "another node" else b""
