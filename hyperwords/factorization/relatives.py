@@ -1,0 +1,191 @@
+"""Word forms by evidence: a word borrows from another only where both spelling and use say that they are related.
+
+affixes.py proposes pairs. Their cosines are taken as a mixture of two: those of words that chance has paired, and
+the higher ones of relatives. Each rule has its own share of relatives, so -s counts for much in English, and p- for
+nothing. A word then moves toward where its relatives say it should be, which is theirs plus the rule's mean offset.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from hyperwords.factorization.affixes import (
+    BEGINNING,
+    COMPOUND,
+    ENDING,
+    SHORTEST_STEM,
+    Pairs,
+    letters_of,
+    similar_pairs,
+)
+from hyperwords.formats.arrays import row_blocks, unit_rows
+
+# docs/methods.md says how these were chosen.
+PULL = 0.6  # Of a sure relative, beside a word's own use
+HALF_TRUST = 100  # The count at which a word's own use is half trusted
+_ROUNDS = 2
+_BEGINNING_PULL, _PULL_ON_PART = 0.5, 0.3  # Such relatives differ more in meaning than those of an ending.
+_LEAST_PRIOR, _MOST_PRIOR = 0.25, 0.8  # Use alone cannot make a relative, and nor can an affix alone.
+_LEAST_BELIEF = 0.3
+_MARGIN = 0.4  # Standard deviations above chance that a cosine needs, for each doubling of the rarer word's count
+
+_RAREST, _BANDS = 5, 6  # Pairs are sorted into bands, from this count up, by doublings
+_LONG_STEM = 7
+_STEPS = 12
+_CHANCE_PAIRS = 2**15
+_PAIRS_AT_ONCE = 2**10
+_COMMON_WORDS = 50_000
+
+
+def borrow(words: Sequence[str], matrix: np.ndarray, counts: np.ndarray | None, weight: float = 1) -> np.ndarray:
+    """The vectors after each has borrowed from its relatives. They turn about their centre, and zeros stay zeros."""
+    if not weight:
+        return matrix
+    directions, centre = _directions(matrix)
+    counts = _or_by_rank(counts, len(words))
+    pairs, belief = find_relatives(words, directions, counts)
+    if not len(belief):
+        return matrix
+    trust = (counts / (counts + HALF_TRUST)).astype(np.float32)
+    offsets = _offsets(directions, pairs, belief * np.minimum(trust[pairs.first], trust[pairs.second]))
+    lent, shifts = _loans(pairs, weight * PULL * belief, np.sqrt(trust), len(offsets))
+    anchors = np.sqrt(trust)[:, None] * directions
+    anchors += shifts @ offsets
+    for _ in range(_ROUNDS):
+        directions = lent @ directions
+        directions += anchors
+        for block in row_blocks(directions):
+            block[:] = unit_rows(block)
+    for block, own in zip(row_blocks(directions), row_blocks(matrix.astype(np.float32, copy=False)), strict=True):
+        distances = np.linalg.norm(own - centre, axis=1, keepdims=True)
+        block[:] = (centre + distances * block) * own.any(axis=1, keepdims=True)
+    return directions
+
+
+def forms_of(
+    words: Sequence[str], matrix: np.ndarray, counts: np.ndarray | None, rows: Sequence[int]
+) -> list[list[int]]:
+    """For each of these rows, those of the word's other forms: its relatives that differ from it by an ending.
+
+    `matrix` has the vectors of use alone. The commonest words are enough to learn the endings from.
+    """
+    counts = _or_by_rank(counts, len(words))
+    stems = {letters_of(words[row])[:SHORTEST_STEM] for row in rows}
+    among = np.array([letters_of(word[: 2 * SHORTEST_STEM])[:SHORTEST_STEM] in stems for word in words], bool)
+    among[np.argsort(-counts, kind="stable")[:_COMMON_WORDS]] = True
+    taken = np.flatnonzero(among)
+    pairs, _ = find_relatives([words[row] for row in taken.tolist()], _directions(matrix[taken])[0], counts[taken])
+    pairs, forms = pairs.only(pairs.kind == ENDING), {int(row): set[int]() for row in rows}
+    for first, second in zip(taken[pairs.first].tolist(), taken[pairs.second].tolist(), strict=True):
+        forms.get(first, set()).add(second)
+        forms.get(second, set()).add(first)
+    return [sorted(forms[int(row)]) for row in rows]
+
+
+def find_relatives(words: Sequence[str], directions: np.ndarray, counts: np.ndarray) -> tuple[Pairs, np.ndarray]:
+    """The pairs that are likely to be related, and the chance that each is. `directions` are centred unit vectors."""
+    known = directions.any(axis=1).tolist()
+    pairs = similar_pairs([word if is_known else "" for word, is_known in zip(words, known, strict=True)])
+    if not len(pairs.rule):
+        return pairs, np.zeros(0)
+    rarer = np.minimum(counts[pairs.first], counts[pairs.second])
+    band = np.log2(np.clip(rarer / _RAREST, 1, 2 ** (_BANDS - 1))).astype(np.int8)
+    cosines = _cosines(directions, pairs.first, pairs.second)
+    mean, spread = _chance(directions, pairs, band)
+    # A cosine below chance's mean is as unlikely for relatives as one at it, and likewise above the relatives' mean.
+    by_chance = _density(np.maximum(cosines, mean), mean, spread) + 1e-12
+    shape = np.minimum(pairs.stem, _LONG_STEM) + (_LONG_STEM + 1) * pairs.kind
+    belief, factors = (cosines > mean + 2 * spread).astype(float), np.ones(shape.max() + 1)
+    for _ in range(_STEPS):  # Expectation maximisation
+        prior = _prior(belief, pairs.rule, shape, factors)
+        typical, width = _normal(cosines, band, belief)
+        ratio = _density(np.minimum(cosines, typical[band]), typical[band], width[band]) / by_chance
+        belief = _updated(prior, ratio)
+    belief = _updated(np.minimum(prior, _MOST_PRIOR), ratio)
+    kept = (belief > _LEAST_BELIEF) & (prior > _LEAST_PRIOR) & (cosines > mean + _MARGIN * band * spread)
+    return pairs.only(kept), belief[kept]
+
+
+def _prior(belief: np.ndarray, rule: np.ndarray, shape: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    """The share of relatives under each pair's rule, with its odds put right for the length of its stem.
+
+    Short stems meet by chance more often. The `factors` that say by how much are brought up to date here.
+    """
+    share = ((np.bincount(rule, belief) + 0.1) / (np.bincount(rule) + 10))[rule]
+    factors *= (np.bincount(shape, belief) + 1) / (np.bincount(shape, _updated(share, factors[shape])) + 1)
+    return _updated(share, factors[shape])
+
+
+def _updated(chance: np.ndarray, ratio: np.ndarray) -> np.ndarray:
+    """Bayes' rule."""
+    return chance * ratio / (chance * ratio + 1 - chance)
+
+
+def _chance(directions: np.ndarray, pairs: Pairs, band: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each pair, the mean and the standard deviation of the cosines of unrelated words that are as frequent."""
+    random, means, spreads = np.random.default_rng(0), np.zeros(_BANDS), np.ones(_BANDS)
+    for each in np.unique(band):
+        places = np.flatnonzero(band == each)
+        partners = random.integers(len(directions), size=_CHANCE_PAIRS // _BANDS)
+        if len(places) > 100:  # Among a few, too many draws would meet their own partner.
+            partners = pairs.second[random.choice(places, len(partners))]
+        cosines = _cosines(directions, pairs.first[random.choice(places, len(partners))], partners)
+        means[each], spreads[each] = cosines.mean(), max(cosines.std(), 0.01)
+    return means[band], spreads[band]
+
+
+def _normal(values: np.ndarray, band: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The weighted mean and standard deviation in each band."""
+    total = np.maximum(np.bincount(band, weights), 1e-9)
+    mean = np.bincount(band, weights * values) / total
+    return mean, np.maximum(np.sqrt(np.bincount(band, weights * (values - mean[band]) ** 2) / total), 0.01)
+
+
+def _density(values: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    return np.exp(-(((values - mean) / spread) ** 2) / 2) / spread
+
+
+def _cosines(directions: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    blocks = (slice(start, start + _PAIRS_AT_ONCE) for start in range(0, len(first), _PAIRS_AT_ONCE))
+    return np.concatenate([np.einsum("ij,ij->i", directions[first[at]], directions[second[at]]) for at in blocks])
+
+
+def _offsets(directions: np.ndarray, pairs: Pairs, weights: np.ndarray) -> np.ndarray:
+    """For each rule, the mean step from the first word to the second. It is shrunk where there are few pairs."""
+    totals = np.bincount(pairs.rule, weights)
+    shares, rules = weights / (totals[pairs.rule] + 0.3), np.tile(pairs.rule, 2)
+    steps = _sparse(np.r_[shares, -shares], rules, np.r_[pairs.second, pairs.first], (len(totals), len(directions)))
+    return steps @ directions
+
+
+def _loans(pairs: Pairs, pulls: np.ndarray, trust: np.ndarray, rules: int) -> tuple[Any, Any]:
+    """How much each word takes of each other word's vector, and of each rule's offset."""
+    pulls = pulls * np.where(pairs.kind == BEGINNING, _BEGINNING_PULL, 1)
+    on_first = pulls * np.where(pairs.kind == COMPOUND, _PULL_ON_PART, 1) * trust[pairs.second]
+    on_second, borrowers, words = pulls * trust[pairs.first], np.r_[pairs.first, pairs.second], len(trust)
+    return (
+        _sparse(np.r_[on_first, on_second], borrowers, np.r_[pairs.second, pairs.first], (words, words)),
+        _sparse(np.r_[-on_first, on_second], borrowers, np.tile(pairs.rule, 2), (words, rules)),
+    )
+
+
+def _sparse(values: np.ndarray, rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> Any:
+    from scipy.sparse import csr_array  # Most who import this module only load a model, and scipy is slow to import.
+
+    return csr_array((values.astype(np.float32), (rows, columns)), shape)
+
+
+def _directions(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's direction from the centre of the space, or zeros if it has no vector; and that centre."""
+    known = np.asarray(matrix.any(axis=1))
+    centre = (matrix.sum(axis=0, dtype=np.float64) / max(known.sum(), 1)).astype(np.float32)
+    directions = np.array(matrix, np.float32, order="C")
+    for block in row_blocks(directions):
+        block[:] = unit_rows(block - centre) * block.any(axis=1, keepdims=True)
+    return directions, centre
+
+
+def _or_by_rank(counts: np.ndarray | None, words: int) -> np.ndarray:
+    """A file of vectors has no counts. Its words are in order of frequency, so Zipf's law stands in."""
+    return np.maximum(counts, 1) if counts is not None else 20.0 * words / np.arange(1, words + 1)
