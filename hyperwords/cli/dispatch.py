@@ -18,7 +18,7 @@ from hyperwords import __version__
 from hyperwords.cli import console
 from hyperwords.cli.call import Call
 from hyperwords.cli.usage import Usage
-from hyperwords.errors import HyperwordsError, UsageError, unknown_name
+from hyperwords.errors import HyperwordsError, UsageError, naming_flags, unknown_name
 from hyperwords.formats.clashes import guarding_inputs
 from hyperwords.formats.disk import FULL
 from hyperwords.machine import machine_cores
@@ -65,6 +65,7 @@ def run(argv: list[str]) -> int:
     return attempt(argv[0] if argv and argv[0] in NAMES else "hyperwords", lambda: _dispatch(argv))
 
 
+@naming_flags()
 def attempt(speaker: str, work: Callable[[], None]) -> int:
     """Do the work, and return its exit code. What goes wrong is said in one line."""
     try:
@@ -90,22 +91,22 @@ def _dispatch(argv: list[str]) -> None:
     if not argv:
         raise UsageError("name a command; `hyperwords --help` lists them")
     name, *words = argv
-    if name in ("-h", "--help"):
+    if name in ("-h", "--help", "--help-all"):
         return print(_overview())
     if name == "--version":
         return print(f"hyperwords {__version__}")
     usage = Usage.of(command(name))
     arguments = usage.parse(words)
     if arguments is None:
-        return print(usage.help())
+        return print(usage.help("--help-all" in words))
     with console.attached(name, arguments["--quiet"]), guarding_inputs():
         command(name).main(Call(name, usage, arguments))
 
 
 def _overview() -> str:
     lines = ["Turn plain text into word vectors, and score them.", "", "Usage:", "    hyperwords COMMAND [options] ..."]
-    lines += ["    hyperwords COMMAND --help", "", "Example:", "    hyperwords corpus2vectors --method sgns my.txt out"]
-    lines += ["    hyperwords nearest out/sgns liberty"]
+    lines += ["    hyperwords COMMAND --help", "", "Example:", "    hyperwords corpus2vectors my.txt out"]
+    lines += ["    hyperwords nearest out liberty"]
     others = {heading: [name for name in names if name not in MOST_USED] for heading, names in COMMANDS.items()}
     for heading, names in ({"Most people need only these": MOST_USED} | others).items():
         lines += ["", f"{heading}:", *(f"    {name:16}{str(command(name).__doc__).splitlines()[0]}" for name in names)]
