@@ -33,7 +33,7 @@ class Kind(IntEnum):
 
 
 class Role(IntEnum):
-    """What version 2 of the rules knows of a character besides its kind."""
+    """What is known of a character besides its kind."""
 
     NONE = 0
     DIGIT = 1
@@ -44,6 +44,8 @@ class Role(IntEnum):
     SEPARATOR = 6  # It parts two words, even with no space.
     NUMBER_SEPARATOR = 7  # The same, but not between digits
     SHAPE = 8  # A printer's shape of ordinary letters, which `compose` replaces
+    PICTURE = 9  # An emoji, which is a word of its own
+    VOWEL = 10  # A Latin letter before which French and Italian elide a vowel
 
 
 HYPHENS = "-\u00ad¬‐‑⸗"
@@ -77,6 +79,7 @@ _SHAPES = re.compile(
     "\U0001d400-\U0001d7ff"  # Mathematical bold and italic
     "‐‑⸗]"
 )
+_PICTURES = re.compile("[\u2300-\u23ff\u2600-\u2775\u2794-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]")
 _UNSTABLE = 255  # In place of a combining class: NFC may change this character, or the one before it.
 _STRETCH = 256  # Text that needs composing comes in runs, so Python is given at least this many bytes of it at a time.
 
@@ -160,6 +163,10 @@ def _role(character: str) -> Role:
             return role
     if category == "Nd":
         return Role.DIGIT
+    if _PICTURES.match(character) and _kind(character) == Kind.UNCASED:
+        return Role.PICTURE
+    if unicodedata.normalize("NFD", character)[0].lower() in "aeiouyhæœ":
+        return Role.VOWEL
     if category == "Sk" and 0x100 <= code < 0xFB00:  # Tone letters and the like. Those of Latin-1 serve as quotes.
         return Role.SIGN
     # ASCII's other signs stand in too many words: and/or, at&t, friend(s), 12:30, Finnish eu:n.

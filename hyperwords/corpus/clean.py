@@ -1,26 +1,35 @@
 """From text as it is written to tokens: one small state machine, run over blocks on all cores."""
 
+import html
+import re
 from collections.abc import Callable, Iterable, Iterator
+from html.entities import html5
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from hyperwords.corpus.characters import TABLE, Kind, compose, kind_of, lower_case_of
+from hyperwords.corpus.characters import TABLE, Kind, Role, compose, kind_of, lower_case_of, role_of
 from hyperwords.corpus.tokens import TOO_LONG, check_text
-from hyperwords.corpus.word_edges import after_line_break, before_broken_word, kind_in_word, separates
+from hyperwords.corpus.word_edges import (
+    after_line_break,
+    before_broken_word,
+    continues_picture,
+    elides,
+    is_abbreviation,
+    kind_in_word,
+    separates,
+)
+from hyperwords.corpus.wrapping import unwrap
 from hyperwords.errors import InputError
 from hyperwords.formats.text import LINE_ENDS, WHITE_SPACE, Block, count_line_ends
 from hyperwords.limits import MAX_TOKEN_BYTES
 from hyperwords.native.jit import inline, kernel
-from hyperwords.native.octets import eight_bytes, read_character, write_character
+from hyperwords.native.octets import read_character, write_character
 from hyperwords.native.threads import ordered_map
 from hyperwords.settings import Settings
 
 Result = TypeVar("Result")
 
-_TITLES = "capt cf col dr fig gen gov hon jr lt messrs mr mrs ms mt pp prof rep rev sen sgt sr st vol vs"
-_TITLE_KEYS = np.array([int.from_bytes(title.encode(), "little") for title in _TITLES.split()], np.uint64)
-_ASCII_CASE_BITS = np.uint64(0x2020202020202020)
 _TAIL_BYTES = 256
 
 _LF, _CR, _BLANK, _HYPHEN, _APOSTROPHE = b"\n\r -'"
@@ -28,17 +37,21 @@ _CURLY_APOSTROPHE, _SIGMA, _FINAL_SIGMA = map(ord, "’Σς")
 _GOES_ON, _MAY_END, _ENDS = range(3)  # A sentence that may end does so unless a small letter comes next.
 
 
+class Cleaned(NamedTuple):
+    block: Block  # The tokens, with a space or a line feed between them
+    printed: bytes  # The text that they were taken from, with plain letters and no escapes
+    edges: np.ndarray | None  # Where each token starts and stops in `printed`, by turns, if that was asked for
+
+
 class _Rules(NamedTuple):
     ascii: bool
     keep_case: bool
     keep_lines: bool
     sentences: bool
-    revised: bool  # Version 2: plain letters, and all that is in word_edges.py
 
     @classmethod
     def of(cls, settings: Settings) -> "_Rules":
-        revised = settings.rules != 1 and not settings.ascii
-        return cls(settings.ascii, settings.keep_case, settings.lines == "keep", settings.lines == "sentence", revised)
+        return cls(settings.ascii, settings.keep_case, settings.lines in ("auto", "keep"), settings.lines == "sentence")
 
 
 class _Gap(NamedTuple):
@@ -49,19 +62,28 @@ class _Gap(NamedTuple):
     sentence: int = _GOES_ON
 
 
-def map_cleaned(
-    work: Callable[[Block], Result], blocks: Iterable[Block], settings: Settings, threads: int
+def clean_blocks(
+    work: Callable[[Cleaned], Result], blocks: Iterable[Block], settings: Settings, threads: int, located: bool = False
 ) -> Iterator[Result]:
     """Clean what a `CorpusReader` gives, and yield `work` of each block. The text is the same wherever it was cut."""
     rules = _Rules.of(settings)
-    if rules.revised and not rules.keep_lines:
+    if not rules.ascii and not rules.keep_lines:
         blocks = _with_whole_words(blocks)
-    return ordered_map(lambda job: work(_clean(*job, rules)[0]), _with_gaps(blocks, rules), threads)
+    return ordered_map(lambda job: work(_clean(*job, rules, located)[0]), _with_gaps(blocks, rules), threads)
+
+
+def map_cleaned(
+    work: Callable[[Block], Result], blocks: Iterable[Block], settings: Settings, threads: int
+) -> Iterator[Result]:
+    return clean_blocks(lambda cleaned: work(cleaned.block), blocks, settings, threads)
 
 
 def clean_text(text: str, settings: Settings) -> str:
-    """Clean a short text that is in memory."""
-    return _clean(Block(text.encode(), "the text", 1), _Gap(), _Rules.of(settings))[0].data.decode()
+    """Clean one document that is in memory."""
+    data = text.replace("\0", " ").encode(errors="replace")
+    if settings.lines == "auto" and not settings.ascii:
+        data = unwrap(data)
+    return _clean(Block(data, "the text", 1), _Gap(), _Rules.of(settings))[0].block.data.decode()
 
 
 def _with_whole_words(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -99,31 +121,46 @@ def _gap_after(block: Block, gap: _Gap, rules: _Rules) -> _Gap:
         tail, after = _clean(block._replace(data=block.data[cut:]), gap, rules)
     except InputError:
         return gap  # The worker that cleans the whole block reports it, with the right line.
-    return after if tail.data.strip() else _clean(block, gap, rules)[1]
+    return after if tail.block.data.strip() else _clean(block, gap, rules)[1]
 
 
-def _clean(block: Block, gap: _Gap, rules: _Rules) -> tuple[Block, _Gap]:
+def _clean(block: Block, gap: _Gap, rules: _Rules, located: bool = False) -> tuple[Cleaned, _Gap]:
     check_text(block)
     if not rules.ascii:
-        block = block._replace(data=compose(block.data, plain=rules.revised))
-    out = np.empty(2 * len(block.data) + 1, np.uint8)
-    length, too_long, after = _rewrite(np.frombuffer(block.data, np.uint8), TABLE, rules, gap, out)
+        block = block._replace(data=compose(_unescaped(block.data), plain=True))
+    data = np.frombuffer(block.data, np.uint8)
+    out, edges = np.empty(2 * len(data) + 1, np.uint8), np.empty((len(data) + 2) * located, np.int32)
+    length, tokens, too_long, after = _rewrite(data, TABLE, rules, gap, out, edges)
     if too_long >= 0:
         raise block.error(too_long, TOO_LONG)
     # Lower-casing can open the way to compose more: there is a ǰ, but no capital of it.
-    return block._replace(data=compose(out[:length].tobytes())), after
+    text = compose(out[:length].tobytes())
+    return Cleaned(block._replace(data=text), block.data, edges[: 2 * tokens] if located else None), after
 
 
-@inline
-def _is_abbreviation(out: np.ndarray, start: int, stop: int, letters: int, before: int) -> bool:
-    """Whether a period after this word belongs to it, as in J., U.S. and Mr."""
-    if before > Kind.CAPITAL:
-        return False
-    spelling = eight_bytes(out, start, stop) | _ASCII_CASE_BITS
-    found = letters == 1
-    for key in _TITLE_KEYS:
-        found |= spelling == key | _ASCII_CASE_BITS
-    return found
+def _unescaped(text: bytes) -> bytes:
+    """The text without what other programs left in it. No pattern holds white space, at which blocks are cut."""
+    for sign, pattern, plain in _ESCAPES:
+        if sign in text:  # A search for one byte is far quicker than the pattern.
+            text = pattern.sub(plain, text)
+    return text
+
+
+def _entity(match: re.Match[bytes]) -> bytes:
+    name = (match[1] or b"amp;").decode()
+    character = html.unescape("&" + name) if name[0] == "#" else html5.get(name, "&" + name)
+    return b" " if character.isspace() else character.encode()
+
+
+_ESCAPES: list[tuple[bytes, re.Pattern[bytes], bytes | Callable[[re.Match[bytes]], bytes]]] = [
+    # HTML's entities, which a post may have been through twice: &amp;quot;
+    (b"&", re.compile(rb"&(?:amp;)*(?:(#\d{1,7};|#[xX][\da-fA-F]{1,6};|\w{2,32};)|(?<=;))"), _entity),
+    (b"_", re.compile(rb"_x00[01][\dA-Fa-f]_"), b" "),  # Excel's control characters
+    (b"]", re.compile(rb"\]\((?:\w+:|www\.|\.{0,2}/|#)(?:[^\s()]|\([^\s()]{0,200}\)){0,2000}\)?"), b"] "),  # Markdown
+    # The Text Creation Partnership's marks for a word that was broken at a line's end, with and without a hyphen
+    (b"\x88", re.compile("∣".encode()), b""),
+    (b"\xa6", re.compile("¦".encode()), b""),
+]
 
 
 @inline
@@ -169,11 +206,16 @@ def _sentence_after(kind: int, before: int, sentence: int) -> int:
 
 
 @kernel
-def _rewrite(data: np.ndarray, table: np.ndarray, rules: _Rules, gap: _Gap, out: np.ndarray) -> tuple[int, int, _Gap]:
-    """Write each token after its separator. Return the length, the place of an overlong token or -1, and the gap."""
+def _rewrite(
+    data: np.ndarray, table: np.ndarray, rules: _Rules, gap: _Gap, out: np.ndarray, edges: np.ndarray
+) -> tuple[int, int, int, _Gap]:
+    """Write each token after its separator, and its place in `edges` unless that is empty.
+
+    Return the length, the number of tokens, the place of an overlong token or -1, and the gap.
+    """
     line_open, line_ends, sentence = gap
-    in_token, before = False, Kind.SPACE.value
-    at = length = last = 0  # `last` is the character before, of the kind `before`.
+    in_token, in_picture, before = False, False, Kind.SPACE.value
+    at = length = tokens = last = 0  # `last` is the character before, of the kind `before`.
     start = kept = 0  # The token is out[start:kept]. Punctuation after that stays only if more of the word follows.
     letters = 0  # Since the token's start or its last period
     while at < len(data):
@@ -185,9 +227,9 @@ def _rewrite(data: np.ndarray, table: np.ndarray, rules: _Rules, gap: _Gap, out:
         if rules.ascii and code >= 0x80:
             continue
         kind = kind_of(table[code])
-        if rules.revised and kind > Kind.MARK:
-            if before <= Kind.MARK and not rules.keep_lines:
-                at, is_dropped = after_line_break(data, at, table, code, last)
+        if not rules.ascii and kind > Kind.MARK:
+            if before <= Kind.MARK:
+                at, is_dropped = after_line_break(data, at, table, code, last, rules.keep_lines)
                 if is_dropped:
                     continue
             kind = kind_in_word(data, at, table, code, last, before)
@@ -199,19 +241,28 @@ def _rewrite(data: np.ndarray, table: np.ndarray, rules: _Rules, gap: _Gap, out:
             kind = Kind.DASH.value
 
         if kind <= Kind.MARK:
+            if kind != Kind.MARK or not in_token:
+                was_picture, in_picture = in_picture, role_of(table[code]) == Role.PICTURE
+                if was_picture != in_picture or (in_picture and not continues_picture(code, last, letters)):
+                    in_token, length = False, kept
             if not in_token:
                 if line_open:
                     out[length] = _LF if sentence == _ENDS or (sentence == _MAY_END and kind != Kind.SMALL) else _BLANK
                     length += 1
                 in_token, line_open, line_ends, start, letters = True, True, 0, length, 0
+                tokens += 1
+                if len(edges):
+                    edges[2 * tokens - 2] = place
             length = write_character(out, length, _spelling(data, at, table, code, before, rules.keep_case))
-            copied = _copy_plain(data, at, table, rules.keep_case, out, length)
+            copied = 0 if in_picture else _copy_plain(data, at, table, rules.keep_case, out, length)
             if copied:
                 at, length, code = at + copied, length + copied, int(data[at + copied - 1])
                 kind = kind_of(table[code])
             kept, letters, sentence = length, letters + 1 + copied, _GOES_ON
+            if len(edges):
+                edges[2 * tokens - 1] = at
             if kept - start > MAX_TOKEN_BYTES:
-                return 0, at - 1, gap
+                return 0, 0, at - 1, gap
         elif kind <= Kind.DASH or (kind == Kind.FULL_STOP and rules.sentences):
             in_token, length = False, kept
             sentence = _sentence_after(kind, before, sentence)
@@ -222,12 +273,14 @@ def _rewrite(data: np.ndarray, table: np.ndarray, rules: _Rules, gap: _Gap, out:
                     kept = length = length + 1
                     line_open = False
         else:
-            if rules.sentences and not (kind == Kind.PERIOD and _is_abbreviation(out, start, kept, letters, before)):
+            if rules.sentences and not (kind == Kind.PERIOD and is_abbreviation(out, start, kept, letters, before)):
                 sentence = _sentence_after(kind, before, sentence)
             letters = 0 if kind == Kind.PERIOD else letters
-            if rules.revised and separates(data, at, table, code, last):
+            if not rules.ascii and (
+                separates(data, at, table, code, last) or elides(data, at, table, code, out, start, length)
+            ):
                 in_token, length = False, kept
             elif in_token:
                 length = write_character(out, length, _APOSTROPHE if code == _CURLY_APOSTROPHE else code)
         last, before = code, kind
-    return kept, -1, _Gap(line_open, line_ends, sentence)
+    return kept, tokens, -1, _Gap(line_open, line_ends, sentence)

@@ -17,7 +17,7 @@ from hyperwords.errors import InputError
 from hyperwords.formats.artefact import SIDECAR, Draft, PathLike, Sidecar, beside, reading
 from hyperwords.limits import MAX_PHRASE_WORDS, MAX_TOKEN_BYTES
 from hyperwords.progress import log
-from hyperwords.settings import CLEANING, NEWEST_RULES, OPTIONS, READING, SOURCE, Settings
+from hyperwords.settings import CLEANING, OPTIONS, READING, SOURCE, Settings
 
 REPLACEMENTS = ".replacements"
 PHRASES = ".phrases"
@@ -80,6 +80,11 @@ class Preparation:
         parts = (word.split("_") for word in words if "_" in word)
         return replace(self, phrases=tuple(" ".join(run) for run in parts if all(run) and len(run) <= MAX_PHRASE_WORDS))
 
+    @property
+    def unwraps(self) -> bool:
+        """Whether the lines of wrapped prose are joined before it is cleaned."""
+        return bool(self.clean) and self.lines == "auto" and not self.ascii
+
     # Tokens
 
     def tokenize(self, text: str) -> list[str]:
@@ -94,8 +99,8 @@ class Preparation:
     def spell(self, words: Sequence[str], known: Container[str] = (), joiner: str = "_") -> list[str]:
         """Each typed word or phrase as one token, which is empty if cleaning leaves nothing.
 
-        A word that is `known` stays as it is. So does a known one that differs only in case, where cleaning gives an
-        unknown token: an older model may hold a word that today's cleaning would cut in two.
+        A word that is `known` stays as it is. Where cleaning gives a token that is not known, the word is tried uncut,
+        as an older model may hold it, and then without its elided article, as in l'europe.
         """
         if not (self.clean or self.replaced or self.joined):
             return list(words)
@@ -105,7 +110,8 @@ class Preparation:
             token = self._replace_in(text).replace(" ", joiner)
             if token not in known and self.clean:
                 uncut = unicodedata.normalize("NFC", word if self.keep_case else word.lower()).replace("’", "'")
-                token = uncut if uncut in known else token
+                others = [uncut, text.partition(" ")[2]] if "'" in uncut and " " not in uncut else [uncut]
+                token = next((each for each in others if each in known), token)
             spellings[word] = token
         return [spellings.get(word, word) for word in words]
 
@@ -282,7 +288,9 @@ def warn_if_spelled_otherwise(first: str, ours: Preparation, second: str, theirs
 
 
 def _upgraded(sidecar: Sidecar, words: Sequence[str]) -> Preparation:
-    history = sidecar.get("settings", {}) | sidecar.get("history", {})
+    # The other stages' --format and --encoding are not those of a corpus.
+    settings = {} if sidecar.get("stage") in ("export", "text2numpy") else sidecar.get("settings", {})
+    history = settings | sidecar.get("history", {})
     if sidecar and words and "history" not in sidecar:  # Release 1.0 did not record the cleaning, but words show it.
         history.setdefault("clean", (text := "".join(words)) == text.lower())
     if sidecar.get("stage") == "clean_corpus":
@@ -314,7 +322,7 @@ def _write_list(path: Path, entries: object) -> None:
 def text_history(sources: Iterable[object], settings: Settings, clean: bool) -> dict[str, Any]:
     """The history of a text that is about to be read. If clean_corpus wrote it, that run's history is `prepared`."""
     if clean:
-        history = settings.identity((*SOURCE, *CLEANING)) | {"clean": True, "rules": settings.rules or NEWEST_RULES}
+        history = settings.identity((*SOURCE, *CLEANING)) | {"clean": True, "rules": 2}
     else:  # A single stage is given tokens, and does not know whether they were cleaned.
         history = settings.identity(SOURCE if settings.clean else [*SOURCE, "clean"])
     prepared = preparation_of(sources)

@@ -1,4 +1,4 @@
-"""Where a word ends when no space says so, and where it goes on though a line ends: version 2 of the cleaning rules.
+"""Where a word ends when no space says so, and where it goes on though a line ends.
 
 Each helper of the cleaner's kernel is told of the character `code`, which ends at `at` and follows `last`.
 """
@@ -7,10 +7,23 @@ import numpy as np
 
 from hyperwords.corpus.characters import HYPHENS, Kind, Role, combining_class_of, kind_of, role_of
 from hyperwords.native.jit import inline
-from hyperwords.native.octets import is_space, read_character
+from hyperwords.native.octets import eight_bytes, is_space, read_character
 
-_LF, _CR, _BLANK, _HYPHEN, _PERIOD = b"\n\r -."
-_JOINER, _NARROW_SPACE, _CLOSING_QUOTE = map(ord, "\u200d\u202f”")
+_TITLES = "capt cf col dr fig gen gov hon jr lt messrs mr mrs ms mt pp prof rep rev sen sgt sr st vol vs"
+# The words that lose their vowel before another: in French and Catalan, in Italian, and in English verse
+_ELIDED = (
+    "c d j l m n s t qu jusqu lorsqu puisqu quoiqu th un v "
+    "all anch bell ch ciascun coll com cos dall dell dov gl mezz nell nessun quand quant quell quest senz sull tutt"
+)
+_TITLE_KEYS, _ELIDED_KEYS = (
+    np.array([int.from_bytes(word.encode(), "little") for word in words.split()], np.uint64)
+    for words in (_TITLES, _ELIDED)
+)
+_ASCII_CASE_BITS = np.uint64(0x2020202020202020)
+
+_LF, _CR, _WRAP, _BLANK, _HYPHEN, _PERIOD, _APOSTROPHE = b"\n\r\v -.'"
+_JOINER, _NARROW_SPACE, _CLOSING_QUOTE, _CURLY_APOSTROPHE = map(ord, "\u200d\u202f”’")
+_FLAG_A, _FLAG_Z = 0x1F1E6, 0x1F1FF  # A flag is two of these letters.
 _VIRAMA = 9  # The combining class of the sign that takes a consonant's vowel away, in the scripts of India
 _HYPHEN_BYTES = tuple(hyphen.encode() for hyphen in HYPHENS)
 _MOST_PIECES = 100
@@ -27,16 +40,19 @@ def before_broken_word(text: bytes) -> bytes:
 
 
 @inline
-def after_line_break(data: np.ndarray, at: int, table: np.ndarray, code: int, last: int) -> tuple[int, bool]:
+def after_line_break(
+    data: np.ndarray, at: int, table: np.ndarray, code: int, last: int, keep_lines: bool
+) -> tuple[int, bool]:
     """Where to read on, which is on the next line if this hyphen breaks a word; and whether the hyphen is dropped."""
     if role_of(table[code]) != Role.HYPHEN:
         return at, False
-    rest, line_ends = at, 0
+    rest, line_ends, wraps = at, 0, 0
     while rest < len(data) and is_space(data[rest]):
         line_ends += data[rest] == _CR or (data[rest] == _LF and data[rest - 1] != _CR)
+        wraps += data[rest] == _WRAP
         rest += 1
     previous, following = table[last], table[_next(data, rest)]
-    if line_ends != 1 or kind_of(following) > Kind.UNCASED:
+    if line_ends + wraps != 1 or (keep_lines and not wraps) or kind_of(following) > Kind.UNCASED:
         return at, False
     has_digit = role_of(previous) == Role.DIGIT or role_of(following) == Role.DIGIT  # 1914-18
     has_name = kind_of(previous) == Kind.SMALL and kind_of(following) == Kind.CAPITAL  # Anglo-Saxon
@@ -70,6 +86,35 @@ def separates(data: np.ndarray, at: int, table: np.ndarray, code: int, last: int
     if code == _CLOSING_QUOTE and 0x5D0 <= last <= 0x5EA:  # Word processors put it in Hebrew's acronyms.
         return False
     return role == Role.SEPARATOR or code == last == _PERIOD
+
+
+@inline
+def elides(data: np.ndarray, at: int, table: np.ndarray, code: int, out: np.ndarray, start: int, stop: int) -> bool:
+    """Whether this is the apostrophe of l'europe, which ends the word out[start:stop], and not that of don't."""
+    if code != _APOSTROPHE and code != _CURLY_APOSTROPHE:
+        return False
+    following = role_of(table[_next(data, at)])
+    return (following == Role.VOWEL or following == Role.DIGIT) and _is_among(out, start, stop, _ELIDED_KEYS)
+
+
+@inline
+def is_abbreviation(out: np.ndarray, start: int, stop: int, letters: int, before: int) -> bool:
+    """Whether a period after the word out[start:stop] belongs to it, as in J., U.S. and Mr."""
+    return before <= Kind.CAPITAL and (letters == 1 or _is_among(out, start, stop, _TITLE_KEYS))
+
+
+@inline
+def continues_picture(code: int, last: int, letters: int) -> bool:
+    """Whether this emoji makes one with those before it, as a family or a flag does."""
+    return last == _JOINER or (letters == 1 and min(code, last) >= _FLAG_A and max(code, last) <= _FLAG_Z)
+
+
+@inline
+def _is_among(out: np.ndarray, start: int, stop: int, keys: np.ndarray) -> bool:
+    spelling, found = eight_bytes(out, start, stop) | _ASCII_CASE_BITS, False
+    for key in keys:
+        found |= spelling == key | _ASCII_CASE_BITS
+    return found
 
 
 @inline

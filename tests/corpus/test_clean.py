@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from hyperwords.corpus import reader
 from hyperwords.corpus.characters import compose
-from hyperwords.corpus.clean import map_cleaned
+from hyperwords.corpus.clean import clean_blocks, clean_text
 from hyperwords.corpus.encode import encode
 from hyperwords.errors import InputError
+from hyperwords.formats.text import Block
 from hyperwords.settings import Runtime, Settings
 from tests.reference import tokens as reference
 
@@ -22,13 +23,13 @@ PROSE = st.lists(st.sampled_from([*PIECES, "Mr. ", "ab. ", "。", "Σ", "\u00ad"
 def cleaned(folder, text, **flags):
     (folder / "t").write_bytes(text.encode())
     blocks = reader.CorpusReader(folder / "t", Settings(), Runtime()).blocks()
-    return "".join(map_cleaned(lambda block: block.data.decode(), blocks, Settings(**flags), 2))
+    return "".join(clean_blocks(lambda each: each.block.data.decode(), blocks, Settings(**flags), 2))
 
 
 @settings(max_examples=400)
-@given(TEXTS, st.booleans(), st.booleans(), st.sampled_from(["keep", "paragraph"]), st.sampled_from([2, 1]))
-def test_cleaning_agrees_with_the_reference(tmp_path, text, ascii, keep_case, lines, rules):
-    flags = {"ascii": ascii, "keep_case": keep_case, "lines": lines, "rules": rules}
+@given(TEXTS, st.booleans(), st.booleans(), st.sampled_from(["keep", "paragraph"]))
+def test_cleaning_agrees_with_the_reference(tmp_path, text, ascii, keep_case, lines):
+    flags = {"ascii": ascii, "keep_case": keep_case, "lines": lines}
     assert cleaned(tmp_path, text, **flags) == reference.clean(text, **flags)
 
 
@@ -65,26 +66,40 @@ def test_examples(tmp_path, text, expected):
 
 
 @pytest.mark.parametrize(
-    ("text", "first", "second"),
+    ("text", "expected"),
     [
-        ("ﬁeld Waſſer ＮＨＫ ｶﾞｽ ﻛﺘﺎﺏ co‑op", "ﬁeld waſſer ｎｈｋ ｶﾞｽ ﻛﺘﺎﺏ co‑op", "field wasser nhk ガス كتاب co-op"),
-        ("10² ½ น้ำ ㅋㅋ ﷺ", "10² ½ น้ำ ㅋㅋ ﷺ", None),
-        ("wait...then rain…and a,b;c?d", "wait...then rain…and a,b;c?d", "wait then rain and a b c d"),
-        ("读书，他们说“好”。是、否", "读书，他们说“好”。是、否", "读书 他们说 好 是 否"),
-        ("كتاب،قلم एक।दो ሰላም፡ነው", "كتاب،قلم एक।दो ሰላም፡ነው", "كتاب قلم एक दो ሰላም ነው"),
-        ("1,000 ١,٠٠٠ 3.14 u.s don't 12:30 eu:n", "1,000 ١,٠٠٠ 3.14 u.s don't 12:30 eu:n", None),
-        ("col·legi ինչո՞ւ צה״ל צה”ל བོད་ཡིག", "col·legi ինչո՞ւ צה״ל צה”ל བོད་ཡིག", None),
-        ("അവന്\u200d, ه\u200d র\u200d্", "അവന് ه র", "അവന്\u200d ه\u200d র\u200d্"),
-        ("סנדוויץ׳ δ᾽ ma˥˩ ၏ ۽", "סנדוויץ δ ma", "סנדוויץ׳ δ᾽ ma˥˩ ၏ ۽"),
-        ("ᠮᠣᠩᠭᠣᠯ\u202fᠤᠨ oui\u202fnon", "ᠮᠣᠩᠭᠣᠯ ᠤᠨ oui non", "ᠮᠣᠩᠭᠣᠯ\u202fᠤᠨ oui non"),
-        ("govern-\nment a\xad\r\nb c¬ \n d E⸗\nF", "govern ment a b c d e f", "government ab cd ef"),
-        ("Anglo-\nSaxon 1914-\n18", "anglo saxon 1914 18", "anglo-saxon 1914-18"),
-        ("so--\nthen -\nnow pre- and end-\n\nnext", "so then now pre and end\nnext", None),
+        ("ﬁeld Waſſer ＮＨＫ ｶﾞｽ ﻛﺘﺎﺏ co‑op", "field wasser nhk ガス كتاب co-op"),
+        ("10² ½ น้ำ ㅋㅋ ﷺ", "10² ½ น้ำ ㅋㅋ ﷺ"),
+        ("wait...then rain…and a,b;c?d", "wait then rain and a b c d"),
+        ("读书，他们说“好”。是、否", "读书 他们说 好 是 否"),
+        ("كتاب،قلم एक।दो ሰላም፡ነው", "كتاب قلم एक दो ሰላም ነው"),
+        ("1,000 ١,٠٠٠ 3.14 u.s don't 12:30 eu:n", "1,000 ١,٠٠٠ 3.14 u.s don't 12:30 eu:n"),
+        ("col·legi ինչո՞ւ צה״ל צה”ל བོད་ཡིག", "col·legi ինչո՞ւ צה״ל צה”ל བོད་ཡིག"),
+        ("അവന്\u200d, ه\u200d র\u200d্", "അവന്\u200d ه\u200d র\u200d্"),
+        ("סנדוויץ׳ δ᾽ ma˥˩ ၏ ۽", "סנדוויץ׳ δ᾽ ma˥˩ ၏ ۽"),
+        ("ᠮᠣᠩᠭᠣᠯ\u202fᠤᠨ oui\u202fnon", "ᠮᠣᠩᠭᠣᠯ\u202fᠤᠨ oui non"),
+        ("govern-\nment a\xad\r\nb c¬ \n d E⸗\nF", "government ab cd ef"),
+        ("Anglo-\nSaxon 1914-\n18", "anglo-saxon 1914-18"),
+        ("so--\nthen -\nnow pre- and end-\n\nnext", "so then now pre and end\nnext"),
+        ("bread &amp; butter &amp;quot;so&#39;s caf&eacute;&#10;AT&amp;T &c; &no;", "bread butter so's café at&t c no"),
+        ("tired😭😭need so.😭ok 🇫🇷🇩🇪 a❤️‍🔥b ⠁⠃", "tired 😭 😭 need so 😭 ok 🇫🇷 🇩🇪 a ❤️‍🔥 b ⠁⠃"),
+        ("[the report](https://example.org/r_(1)), ![a](../a.png)b [s](he)", "the report a b s](he"),
+        ("sir_x000D_\nno_x000D_yes rea∣son sea¦son", "sir no yes reason season"),
+        ("L'Europe d’été qu'aujourd'hui dell'arte d'un'altra", "l europe d été qu aujourd'hui dell arte d un altra"),
+        ("don't o'clock all's c'mon ma'am o'er сім'я п'ять", "don't o'clock all's c'mon ma'am o'er сім'я п'ять"),
     ],
 )
-def test_each_version_of_the_rules(tmp_path, text, first, second):
-    assert cleaned(tmp_path, text, lines="paragraph", rules=1) == first + "\n"
-    assert cleaned(tmp_path, text, lines="paragraph") == (second or first) + "\n"
+def test_where_words_end(tmp_path, text, expected):
+    assert cleaned(tmp_path, text, lines="paragraph") == expected + "\n"
+
+
+@settings(max_examples=150)
+@given(PROSE, st.sampled_from(["keep", "paragraph", "sentence"]))
+def test_the_edges_of_each_token_enclose_what_it_was_made_from(pieces, lines):
+    flags = Settings(lines=lines, keep_case=True)
+    (found,) = clean_blocks(lambda each: each, [Block("".join(["a", *pieces, "a"]).encode(), "t", 1)], flags, 1, True)
+    printed = [found.printed[start:stop].decode() for start, stop in found.edges.reshape(-1, 2)]
+    assert [clean_text(each, flags) for each in printed] == found.block.data.decode().split()
 
 
 def test_a_fault_after_a_broken_word_is_given_its_own_line(tmp_path, monkeypatch):
