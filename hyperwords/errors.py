@@ -17,7 +17,7 @@ _FLAG = r"--[a-z]+(?:[+-][a-z]+)*(?![\w/\\-]|\.\w)"
 _VALUE = r"[^\s;)]*[^\s;),.:]"
 _QUOTED_OR_FLAG = re.compile(rf"(?<![\w])(?:{_QUOTED})|(?<![^\s(])({_FLAG})(?: (?!--)({_QUOTED}|{_VALUE}))?")
 
-_in_command = True
+_in_command = False
 
 
 @contextmanager

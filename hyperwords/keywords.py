@@ -57,8 +57,8 @@ class FitKeywords(CorpusKeywords, LoadingKeywords, total=False):
     """What `fit` takes, and any analysis that builds vectors."""
 
     thr: int
-    vocab: _Path | None
-    stop: _Path | None
+    vocab: _Path | Iterable[Any] | None
+    stop: _Path | Iterable[Any] | None
     win: int
     side: Literal["both", "left", "right"]
     pos: bool

@@ -124,6 +124,21 @@ class Replacements(Location):
         return f"({len(value):,} listed)" if isinstance(value, tuple) else str(value)
 
 
+class WordList(Replacements):
+    """A file, or words: with commas between them, or in a list. formats/word_list.py reads them."""
+
+    def __init__(self) -> None:
+        self.placeholder, self.expected = "WORDS", "a path, words with commas between them, or a list of words"
+
+    def convert(self, value: Any) -> Any:
+        if isinstance(value, set | frozenset):
+            value = sorted(value)
+        if isinstance(value, list | tuple):
+            return tuple(map(str.strip, value))
+        is_file = not isinstance(value, str) or value == "-" or os.path.exists(value)  # noqa: PTH110  It never raises.
+        return Path(value) if is_file else value
+
+
 class Phrases(Replacements):
     """`auto`, a file, or the phrases themselves, as strings or as `find_phrases` gives them."""
 
@@ -174,6 +189,9 @@ class Option:
 
     def read(self, value: Any) -> Any:
         return None if value is None and (self.default is None or self.sized) else self.kind.read(self.flag, value)
+
+    def recorded(self, value: Any) -> Any:
+        return value.name if isinstance(value, Path) else self.kind.show(value) if isinstance(value, tuple) else value
 
     def words(self, value: Any) -> list[str]:
         """The command-line words that give this value, or none for a setting that is off."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from hyperwords.errors import KEYWORDS, UsageError, unknown_name
-from hyperwords.limits import MAX_DIM, MAX_NGRAM, MAX_VOCABULARY, MAX_WINDOW
+from hyperwords.limits import MAX_BUILT_DIM, MAX_NGRAM, MAX_VOCABULARY, MAX_WINDOW
 from hyperwords.machine import machine_cores, machine_memory
 from hyperwords.options import (
     Choice,
@@ -25,6 +25,7 @@ from hyperwords.options import (
     Switch,
     Text,
     Whole,
+    WordList,
     option,
     options_of,
 )
@@ -97,8 +98,12 @@ class _Window:
     """From tokens to pairs."""
 
     thr: int = option(100, Whole(0, 10**12), "Words seen fewer times than this are out of the vocabulary.", usual=True)
-    vocab: Path | None = option(None, Location("FILE"), "Keep only the words in this file, in place of --thr.")
-    stop: Path | None = option(None, Location("FILE"), "Treat the words in this file as rare.", usual=True)
+    vocab: Path | str | tuple[str, ...] | None = option(
+        None, WordList(), "Keep only these words, in place of --thr: a file, or a list with commas."
+    )
+    stop: Path | str | tuple[str, ...] | None = option(
+        None, WordList(), "Treat these words as rare: a file, or a list with commas.", usual=True
+    )
     win: int = option(2, Whole(1, MAX_WINDOW), "The window: this many tokens on each side, within a line.", usual=True)
     side: str = option("both", Choice("both", "left", "right"), "Which side of a word its contexts come from.")
     pos: bool = option(False, Switch(), "Positional contexts, such as word_-1 and word_2.")
@@ -131,7 +136,7 @@ class _Fitting:
         Whole(1, 10_000),
         "Negatives for each pair, which is PMI shifted by log N (default: 1, or the shift that a matrix has).",
     )
-    dim: int = option(500, Whole(1, MAX_DIM), "The length of a vector.", usual=True)
+    dim: int = option(500, Whole(1, MAX_BUILT_DIM), "The length of a vector.", usual=True)
 
     # SVD
     solver: str = option("lanczos", Choice("lanczos", "arpack", "sparsesvd"), "The SVD solver.")
@@ -231,10 +236,13 @@ class Settings(_Scoring, _Loading, _Fitting, _Window, _Reading):
         }
         return replace(self, **{name: value for name, value in suited.items() if getattr(self, name) is None})
 
+    def select(self, names: Iterable[str]) -> dict[str, Any]:
+        """The named settings, as keywords for others."""
+        return {name: getattr(self, name) for name in names}
+
     def values(self, names: Iterable[str]) -> dict[str, Any]:
-        """The named settings, as a sidecar keeps them."""
-        values = {name: getattr(self, name) for name in names}
-        return {name: str(value) if isinstance(value, Path) else value for name, value in values.items()}
+        """The named settings as a sidecar keeps them, which may be shared: with no folder, and no list from Python."""
+        return {name: OPTIONS[name].recorded(value) for name, value in self.select(names).items()}
 
     def identity(self, names: Iterable[str]) -> dict[str, Any]:
         return self.values(name for name in names if name not in _LATER or name in self.changed())

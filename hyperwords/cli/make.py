@@ -13,7 +13,7 @@ from hyperwords.cli.pipelines import ALL_FLAGS
 from hyperwords.cli.score_table import print_scores
 from hyperwords.errors import UsageError, unknown_name
 from hyperwords.evaluation.tasks import AnyTask, load_analogy_task, load_similarity_task
-from hyperwords.formats.locks import locked
+from hyperwords.formats.disk import locked
 from hyperwords.methods.records import METHODS
 from hyperwords.options import Switch
 from hyperwords.progress import log

@@ -11,7 +11,7 @@ def train_on_corpus(call: Call) -> None:
     from hyperwords.corpus.preparation import preparation_of
     from hyperwords.stages.training import train
 
-    call.settings(shown=())  # A mistake in the flags is named before one in the corpus.
+    METHODS[call.name].check(call.settings(shown=()), call.runtime)  # Before the corpus is so much as listed.
     # The papers' presets take tokens as they are, as the papers' programs did. What clean_corpus wrote is clean.
     asked = any(name in call.typed for name in CLEANING)
     usually = call.preset.startswith("recommended") and not preparation_of([call["<corpus>"]])

@@ -12,7 +12,7 @@ from hyperwords.native.jit import inline, kernel
 _SPACE, _LINE_FEED = b" \n"
 
 
-class Layout(NamedTuple):
+class LineLayout(NamedTuple):
     name: str
     number_first: bool
     fields: str
@@ -20,8 +20,8 @@ class Layout(NamedTuple):
     writer: str
 
 
-PAIRS = Layout("pairs", False, "`word context` or `word context weight`", "weight", "corpus2pairs")
-COUNTS = Layout("counts", True, "`count word context`", "count", "pairs2counts")
+PAIRS = LineLayout("pairs", False, "`word context` or `word context weight`", "weight", "corpus2pairs")
+COUNTS = LineLayout("counts", True, "`count word context`", "count", "pairs2counts")
 
 
 class Lines(NamedTuple):
@@ -33,7 +33,7 @@ class Lines(NamedTuple):
     exponents: np.ndarray  # int16
 
 
-def parse_lines(block: Block, layout: Layout) -> Lines:
+def parse_lines(block: Block, layout: LineLayout) -> Lines:
     check_text(block)
     tokens, breaks = split(block)
     firsts, digits, exponents = (np.empty(len(breaks) // 2, dtype) for dtype in (np.int64, np.int64, np.int16))
@@ -59,7 +59,7 @@ def parse_lines(block: Block, layout: Layout) -> Lines:
 class LineFormat:
     """Makes lines from ids. Threads may share it."""
 
-    def __init__(self, layout: Layout, words: TokenList, contexts: TokenList, decimals: int) -> None:
+    def __init__(self, layout: LineLayout, words: TokenList, contexts: TokenList, decimals: int) -> None:
         self._number_first, self._decimals = layout.number_first, decimals
         self._words, self._contexts = words.tokens, contexts.tokens
         self._word_bytes, self._context_bytes = np.diff(words.offsets), np.diff(contexts.offsets)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hyperwords.corpus.interning import TablePool
-from hyperwords.counting.pair_lines import PAIRS, Layout, parse_lines
+from hyperwords.counting.pair_lines import PAIRS, LineLayout, parse_lines
 from hyperwords.counting.ranking import Ranking, rank
 from hyperwords.errors import InputError
 from hyperwords.formats.arrays import ArrayFile
@@ -92,7 +92,7 @@ def read_pairs(path: PathLike, runtime: Runtime, encoding: str = "utf-8") -> Enc
     return encode_pairs([path], PAIRS, runtime, encoding)
 
 
-def encode_pairs(paths: Sequence[PathLike], layout: Layout, runtime: Runtime, encoding: str) -> EncodedPairs:
+def encode_pairs(paths: Sequence[PathLike], layout: LineLayout, runtime: Runtime, encoding: str) -> EncodedPairs:
     """Read several files as one."""
     for path in paths:
         if os.fspath(path) != "-":
@@ -115,7 +115,7 @@ class _Stretch(NamedTuple):
 
 
 class _Reader:
-    def __init__(self, layout: Layout, runtime: Runtime) -> None:
+    def __init__(self, layout: LineLayout, runtime: Runtime) -> None:
         self._layout, self._runtime = layout, runtime.within(_MEMORY_PER_BYTE * _LEAST_BLOCK, 0.5)
         self._pools = TablePool(runtime.memory // 8), TablePool(runtime.memory // 8)
         self._ids = ArrayFile.scratch(runtime.tmp, np.int32), ArrayFile.scratch(runtime.tmp, np.int32)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from hyperwords.corpus.encode import encode
 from hyperwords.corpus.encoded import EncodedCorpus
 from hyperwords.corpus.stored import load_encoded, save_encoded
-from hyperwords.errors import HyperwordsError, InputError, UsageError
+from hyperwords.errors import HyperwordsError, InputError, UsageError, naming_flags
 from hyperwords.experiments.plan import with_absolute_paths
 from hyperwords.experiments.running import attempt
 from hyperwords.formats.artefact import PathLike
@@ -128,6 +128,7 @@ def _stored(folder: Path, digest: str) -> Path:
 _load_corpus = lru_cache(maxsize=2)(load_encoded)
 
 
+@naming_flags()  # Why it failed is kept for the report.
 def _attempt(job: Job, folder: Path, runtime: Runtime) -> str | None:
     return attempt(job, lambda digest: _load_corpus(_stored(folder, digest)), _own_share(runtime))
 

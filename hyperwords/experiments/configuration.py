@@ -39,7 +39,7 @@ class Configuration:
     timed: bool = False
 
     def __post_init__(self) -> None:
-        kept = self.settings.values((*filter(self.depends_on, settings_of(self.method)), *READING))
+        kept = self.settings.select((*filter(self.depends_on, settings_of(self.method)), *READING))
         if "neg" in kept:
             kept["neg"] = self.settings.k
         object.__setattr__(self, "settings", Settings(**kept))

@@ -3,6 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,12 +13,22 @@ from hyperwords.corpus.windows import Windows
 from hyperwords.errors import InputError
 from hyperwords.experiments.configuration import RANDOM, SCORING, Configuration
 from hyperwords.experiments.grid import Grid
-from hyperwords.experiments.plan import SCORES, TAGGING, TIMING, Measurement, measurement, model_job, pairs_of
+from hyperwords.experiments.plan import (
+    SCORES,
+    TAGGING,
+    TIMING,
+    Measurement,
+    measurement,
+    model_job,
+    pairs_of,
+    shown_path,
+    shown_paths,
+)
 from hyperwords.experiments.results import TaskItems
 from hyperwords.experiments.scoring import TestSet, common_items
 from hyperwords.experiments.tagging import TaggedText, tagged_with
 from hyperwords.formats.artefact import PathLike
-from hyperwords.methods.engine import Job
+from hyperwords.methods.engine import Job, file_digest
 from hyperwords.methods.records import METHODS
 from hyperwords.progress import log
 from hyperwords.settings import Runtime, Settings
@@ -49,8 +60,9 @@ class Design:
         sizes = {each.sample for each in grid.configurations}
         self.samples = {size: _sample(corpus, size, runtime) for size in sorted(sizes)}
         self.corpora = {sample.digest: sample for sample in self.samples.values()}
+        digest = cache(file_digest)  # A grid may name one large file thousands of times.
         models = {
-            each: model_job(each, self.samples[each.sample].digest, folder, runtime.device)
+            each: model_job(each, self.samples[each.sample].digest, folder, runtime.device, digest)
             for each in grid.configurations
         }
         self.tasks = self._fix_items(test_sets)
@@ -78,18 +90,26 @@ class Design:
         names: dict[Configuration, str] = {}
         so_far: Counter[str] = Counter()
         entries = []
+        shown = shown_paths(
+            value for each in self.runs for value in vars(each.settings).values() if isinstance(value, Path)
+        )
         for configuration, (shard, measurements) in self.runs.items():
             method, settings, seedless = configuration.method, configuration.settings, configuration.without_seed()
             if seedless not in names:
                 so_far[method] += 1
                 names[seedless] = f"{method}-{so_far[method]}"
             changed = settings.values(settings.changed())
+            changed |= {name: shown[value] for name, value in vars(settings).items() if isinstance(value, Path)}
             entries.append(
                 {"name": names[seedless], "method": method, "settings": changed, "timed": configuration.timed}
                 | {"sample": configuration.sample, "tokens": len(self.samples[configuration.sample].ids)}
                 | {"shard": shard, "measurements": {job.out.name: label for job, label in measurements.items()}}
             )
-        head = {"grid": self.grid.name, "corpus": self.corpus.name, "tokens": len(self.corpus.ids)}
+        head = {
+            "grid": shown_path(self.grid.name),
+            "corpus": shown_path(self.corpus.name),
+            "tokens": len(self.corpus.ids),
+        }
         tasks = {name: task.kind for name, task in self.tasks.items()}
         return head | {"shards": self.shards, "tasks": tasks, "runs": entries}
 
@@ -120,7 +140,7 @@ class Design:
 
     def _fix_items(self, test_sets: dict[str, TestSet]) -> dict[str, TaskItems]:
         choices = dict.fromkeys(
-            (each.sample, Settings(**each.settings.values(("thr", "vocab", "stop"))))
+            (each.sample, Settings(**each.settings.select(("thr", "vocab", "stop"))))
             for each in self.grid.configurations
             if not each.timed
         )

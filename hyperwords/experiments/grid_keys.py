@@ -6,7 +6,7 @@ from typing import Any
 from hyperwords.errors import UsageError, unknown_name
 from hyperwords.experiments.configuration import SCORING, settings_of
 from hyperwords.methods.records import METHODS
-from hyperwords.options import Choice, Kind, Location, Real, Switch
+from hyperwords.options import Choice, Kind, Location, Real, Switch, WordList
 from hyperwords.settings import OPTIONS, PRESETS, READING
 
 KINDS = ("similarity", "analogy")
@@ -57,6 +57,8 @@ def _read_axis(key: str, value: Any, folder: Path) -> list[Any]:
     kind = (_AXES | _FIXED)[key]
     if key == "methods":
         value = [each.lower() if isinstance(each, str) else each for each in _listed(value)]
+    if isinstance(kind, WordList):
+        value = [Path(each) if isinstance(each, str) and "," not in each else each for each in _listed(value)]
     values = list(dict.fromkeys(kind.read(key, each) for each in _listed(value)))
     if not values:
         raise UsageError(f"{key} is an empty list; give it a value, or drop it")

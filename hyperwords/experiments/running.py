@@ -5,10 +5,11 @@ import traceback
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Protocol
 
 from hyperwords.corpus.encoded import EncodedCorpus
-from hyperwords.errors import HyperwordsError
+from hyperwords.errors import HyperwordsError, InputError
 from hyperwords.experiments.plan import SCORES, TAGGING, TIMING, Measurement, describe
 from hyperwords.experiments.scoring import score
 from hyperwords.experiments.tagging import tag
@@ -99,6 +100,8 @@ def attempt(job: Job, corpus_of: Callable[[str], EncodedCorpus], runtime: Runtim
             _perform(job, partial(corpus_of, job.corpus), runtime)
     except OSError:
         raise
+    except InputError as error:  # The report quotes it.
+        return str(InputError(Path(error.path).name, error.problem, error.line))
     except HyperwordsError as error:
         return str(error)
     except MemoryError as error:

@@ -18,7 +18,7 @@ from hyperwords.evaluation.analogy import evaluate_analogies
 from hyperwords.evaluation.catalogue import CATALOGUE, locate
 from hyperwords.evaluation.similarity import evaluate_similarity
 from hyperwords.evaluation.tasks import AnalogyTask, AnyTask, SimilarityTask, load_analogy_task, load_similarity_task
-from hyperwords.experiments.plan import Measurement
+from hyperwords.experiments.plan import Measurement, shown_paths
 from hyperwords.experiments.results import TaskItems
 from hyperwords.formats.artefact import Origin, digest_files, writing
 from hyperwords.methods.loading import load_representation
@@ -40,7 +40,7 @@ class TestSet(NamedTuple):
 def find_test_sets(listed: Sequence[tuple[str, str]], settings: Settings) -> dict[str, TestSet]:
     """Fetch and read each `(kind, path or catalogue name)`. A file is named by its stem, if that is its own."""
     stems = [Path(given).stem for _, given in listed]
-    found = {}
+    found, shown = {}, shown_paths(Path(given) for _, given in listed)
     for (kind, given), stem in zip(listed, stems, strict=True):
         path = Path(locate(given, "ws" if kind == "similarity" else kind))
         if not (path.is_file() or path.is_dir()):
@@ -49,7 +49,7 @@ def find_test_sets(listed: Sequence[tuple[str, str]], settings: Settings) -> dic
         reading = Settings(**settings.values(("encoding", "column") if is_own else ()))
         test_set = TestSet(kind, path.absolute(), reading, _digest(path))
         test_set.task()
-        found[stem if stems.count(stem) == 1 else given] = test_set
+        found[stem if stems.count(stem) == 1 else shown[Path(given)]] = test_set
     return found
 
 

@@ -18,13 +18,14 @@ from hyperwords.errors import InputError
 from hyperwords.formats.artefact import Draft, Origin, PathLike, beside, digest_files, reading, writing
 from hyperwords.formats.checkpoint import SUFFIX, Checkpoint
 from hyperwords.formats.fitted import Fitted
-from hyperwords.formats.sources import Source, starting_point
+from hyperwords.formats.sources import Source
 from hyperwords.formats.vocabulary import WORDS
 from hyperwords.methods.records import method_named
 from hyperwords.methods.steps import COUNTS, TEXT, Step
 from hyperwords.representations.base import Representation
 from hyperwords.representations.load_flags import represent
 from hyperwords.settings import STARTS, Runtime, Settings
+from hyperwords.training.warm_start import starting_file
 
 NOWHERE = Path()
 
@@ -49,24 +50,37 @@ class Job:
         return self.out != NOWHERE and is_complete(self.out, self.name)
 
 
+def file_digest(path: Path) -> str:
+    """A file counts by what it holds, since its date and its size can stay the same through an edit."""
+    return digest_files([path])
+
+
 def plan(
-    goal: Step, settings: Settings, corpus: str, device: str = "cpu", place: Callable[[Job], Path] = lambda job: NOWHERE
+    goal: Step,
+    settings: Settings,
+    corpus: str,
+    device: str = "cpu",
+    place: Callable[[Job], Path] = lambda job: NOWHERE,
+    digest: Callable[[Path], str] = file_digest,
 ) -> Job:
     """The job that gives a step's result on the corpus that has this digest. Nothing is built."""
 
     def job_for(step: Step, settings: Settings) -> Job:
         sources = tuple(job_for(source, step.branches(source, settings)) for source in step.sources if source != TEXT)
         inputs = [corpus] * (TEXT in step.sources) + [source.name for source in sources]
-        name = job_name(step, " ".join(inputs), identity(step, settings, device)) + ".npz" * (step == COUNTS)
+        name = job_name(step, " ".join(inputs), identity(step, settings, device, digest)) + ".npz" * (step == COUNTS)
         job = Job(name, step, goal.name, settings, corpus, sources)
         return replace(job, out=place(job))
 
     return job_for(goal, settings)
 
 
-def identity(step: Step, settings: Settings, device: str = "cpu") -> dict[str, Any]:
+def identity(
+    step: Step, settings: Settings, device: str = "cpu", digest: Callable[[Path], str] = file_digest
+) -> dict[str, Any]:
     """All that a step's result depends on, beside its sources. With no defaults, a new setting renames nothing."""
-    values = {name: _content(name, getattr(settings, name)) for name in settings.changed(step.settings)}
+    values = settings.select(settings.changed(step.settings))
+    values |= {name: digest(_file(name, value)) for name, value in values.items() if isinstance(value, Path)}
     if step == COUNTS and not settings.draws:
         values.pop("seed", None)
     return values | ({"device": device} if step.on_gpu and device != "cpu" else {})
@@ -160,19 +174,8 @@ def _kept(job: Job, runtime: Runtime) -> Fitted:
     return load_counts(job.out, runtime) if job.step == COUNTS else Source(job.step.kind, str(job.out)).open()
 
 
-def _content(name: str, value: Any) -> Any:
-    """A setting that names a file counts by what the file holds."""
-    if not isinstance(value, Path):
-        return value
-    if name in STARTS:
-        value = starting_point(value).files()[0]
-    if not Path(value).exists():
-        raise InputError(value, f"--{name} found no file here; check the path")
-    status = Path(value).stat()
-    return _digest(Path(value).absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-
-
-@cache
-def _digest(path: Path, *status: int) -> str:
-    """A grid may name one large file thousands of times."""
-    return digest_files([path])
+def _file(name: str, path: Path) -> Path:
+    path = starting_file(path) if name in STARTS else path
+    if not path.exists():
+        raise InputError(path, f"--{name} found no file here; check the path")
+    return path

@@ -6,9 +6,11 @@ This module imports no kernels, so that `--help` and the Makefile can read it.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib import import_module
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from hyperwords.errors import UsageError
+from hyperwords.limits import MAX_ORDERED_WINDOW
 from hyperwords.progress import log
 from hyperwords.settings import COUNTING, OPTIONS, READING, STARTS, WINDOW, Settings
 
@@ -74,9 +76,13 @@ class Step:
         return value
 
     def _as_begun(self, settings: Settings) -> dict[str, Any]:
-        """What a run must have in common with the one that it resumes."""
-        values = replace(settings, neg=settings.k).identity(self.settings)
-        return {"the method": self.name} | {OPTIONS[name].flag: value for name, value in values.items()}
+        """What a run must have in common with the one that it resumes. The trainer adds what its files hold."""
+        values = replace(settings, neg=settings.k).select(self.settings)
+        return {"the method": self.name} | {
+            OPTIONS[name].flag: list(value) if isinstance(value, tuple) else value  # As JSON gives it back.
+            for name, value in values.items()
+            if not isinstance(value, Path)
+        }
 
     def _for_corpus(self, settings: Settings, tokens: int) -> Settings:
         suited = settings.for_corpus(tokens)
@@ -157,6 +163,10 @@ def window_model(name: str, context_tables: int | None = 1, pooled: bool = False
         from hyperwords.training.models import MODELS
 
         MODELS[name].check(settings)
+        if (settings.pos or not context_tables) and settings.win > MAX_ORDERED_WINDOW:
+            model = f"{name} with --pos" if settings.pos else name
+            problem = f"{model} learns vectors for each offset, so its window is at most {MAX_ORDERED_WINDOW}"
+            raise UsageError(f"{problem}; lower --win")
 
     return Step(
         name,

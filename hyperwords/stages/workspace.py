@@ -1,9 +1,10 @@
 """A folder of artefacts under plain names, which is brought up to date as the Makefile does it.
 
 Dates cannot show that a setting has changed, or that an older file has taken a corpus's place. So each artefact's
-sidecar names the job that made it, and that of the encoded text says which files it was read from.
+sidecar names the job that made it, and that of the encoded text says what its files held.
 """
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +15,7 @@ from hyperwords.corpus.source import corpus_files
 from hyperwords.corpus.stored import load_encoded, save_encoded
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import SIDECAR, beside, reading
-from hyperwords.methods.engine import Job, identity, is_complete, job_name, jobs_left, keep, plan
+from hyperwords.methods.engine import Job, file_digest, identity, is_complete, job_name, jobs_left, keep, plan
 from hyperwords.methods.records import METHODS
 from hyperwords.methods.steps import COUNTS, PPMI, TEXT
 from hyperwords.progress import log
@@ -59,10 +60,9 @@ class Workspace:
         return bool(jobs)
 
     def _update_text(self, settings: Settings) -> str:
-        """Return the digest of the tokens. From here on only they count, so a mere `touch` redoes nothing more."""
-        found = [(path.resolve(), path.stat()) for path in map(Path, corpus_files(self.corpus))]
-        # A file's ctime, unlike its date, cannot be set back. Windows has no such time.
-        files = [(path, each.st_ino, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for path, each in found]
+        """Return the digest of the tokens. From here on, only they count."""
+        paths = list(map(Path, corpus_files(self.corpus)))
+        files = [(os.path.relpath(path, self.corpus.parent), file_digest(path)) for path in paths]
         stem, name = self.folder / TEXT.name, job_name(TEXT, str(files), identity(TEXT, settings))
         if not is_complete(stem, name):
             log.info("%s: %s", stem, settings.flags(TEXT.settings))

@@ -18,13 +18,15 @@ _DIVERGED = 5  # An epoch has failed if its loss is this many times that of no t
 
 def train(trainer: Trainer, settings: Settings, earlier: Weights | None, checkpoint: Checkpoint | None) -> Weights:
     """Train to the end. The result's notes have the mean loss of each epoch."""
-    losses = _resumed(trainer, checkpoint) if checkpoint else []
+    losses = (
+        _resumed(trainer, checkpoint) if checkpoint and (checkpoint.resume or checkpoint.path != settings.init) else []
+    )
     if earlier and not losses:
         warm_start(trainer.tables, earlier, keeps_all=bool(settings.extend))
     for loss in run_epochs(trainer, settings, first=len(losses)):
         losses.append(loss)
         if checkpoint and len(losses) < settings.epochs:
-            checkpoint.save(losses, trainer.state)
+            checkpoint.save(losses, trainer.state, trainer.tables)
         log.info("epoch %d of %d: mean loss %.5g", len(losses), settings.epochs, loss)
     weights = weights_of(trainer)
     weights.notes["losses"] = losses

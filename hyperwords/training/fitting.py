@@ -1,6 +1,7 @@
 """From a corpus, pairs or counts to trained vectors, on either device."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from hyperwords.corpus.encoded import EncodedCorpus
@@ -10,9 +11,8 @@ from hyperwords.corpus.versions import warn_if_spelled_otherwise
 from hyperwords.corpus.windows import Windows, choose_vocabulary
 from hyperwords.counting.counts import Counts
 from hyperwords.formats.artefact import PathLike, digest_files
-from hyperwords.formats.checkpoint import Checkpoint
+from hyperwords.formats.checkpoint import DATA, Checkpoint
 from hyperwords.formats.fitted import Weights
-from hyperwords.formats.sources import starting_point
 from hyperwords.settings import Runtime, Settings
 from hyperwords.training.cpu.sampling import CpuSamplingTrainer
 from hyperwords.training.driver import train
@@ -21,7 +21,7 @@ from hyperwords.training.model import Model
 from hyperwords.training.models import MODELS
 from hyperwords.training.sampling import SamplingTrainer
 from hyperwords.training.trainer import Trainer
-from hyperwords.training.warm_start import earlier_weights
+from hyperwords.training.warm_start import earlier_weights, starting_file
 
 
 class _Device(NamedTuple):
@@ -40,7 +40,7 @@ def train_on_windows(
             vocabulary = {corpus.words[at]: corpus.counts[at] for at in ids.tolist()}
         return window_trainer(method, corpus, settings, runtime, vocabulary)
 
-    lists = [path for path in (settings.vocab, settings.stop) if path]
+    lists = [path for path in (settings.vocab, settings.stop) if isinstance(path, Path)]
     return _fit(corpus.name, corpus.history, lists, prepare, settings, runtime, checkpoint)
 
 
@@ -98,11 +98,13 @@ def _fit(
     if earlier:
         warn_if_spelled_otherwise(earlier.name, earlier.history, history)
     trainer = prepare(earlier)
-    run: dict[str, object] = {"the training data": trainer.digest}
-    notes = {}
-    if others := [*lists, *(starting_point(earlier.name).files()[:1] if earlier else ())]:
-        run["the vocabularies or the --init vectors"] = notes["other_inputs_sha256"] = digest_files(others)
-    weights = train(trainer, settings, earlier, checkpoint and checkpoint._replace(run={**checkpoint.run, **run}))
+    start = settings.init or settings.extend
+    others = [*lists, *([starting_file(start)] if start else ())]
+    notes = {"other_inputs_sha256": digest_files(others)} if others else {}
+    if checkpoint:
+        inputs = {DATA: trainer.digest, "the vocabularies or the --init vectors": notes.get("other_inputs_sha256")}
+        checkpoint = checkpoint._replace(run={**checkpoint.run, **inputs})
+    weights = train(trainer, settings, earlier, checkpoint)
     weights.name, weights.notes = data, notes | weights.notes
     weights.history = {"neg": settings.k} if isinstance(trainer, SamplingTrainer) else {}
     return weights

@@ -17,13 +17,14 @@ import numpy as np
 
 from hyperwords.counting.counts import Counts
 from hyperwords.formats.arrays import ArrayFile
+from hyperwords.formats.checkpoint import Parameters
 from hyperwords.native.draws import stream_key
 from hyperwords.native.memory import aligned_zeros, require_memory
 from hyperwords.native.threads import ordered_map
 from hyperwords.progress import Advance, progress
 from hyperwords.settings import Runtime, Settings
 from hyperwords.training.cpu.adagrad import CELL, glove_row, shuffle, train_cells
-from hyperwords.training.trainer import Table, Trainer, generator, randomise
+from hyperwords.training.trainer import Trainer, generator, randomise
 
 WEIGHT_POWER = 0.75
 _TILE_CELLS = 40_000
@@ -92,8 +93,8 @@ class GloveTrainer(Trainer):
         self.state = [aligned_zeros((len(tokens), width)) for tokens in sides.values()]
         vectors, biases = [], []
         for (name, tokens), rows in zip(sides.items(), self.state, strict=True):
-            vectors.append(Table(name, tokens, rows[:, : settings.dim]))
-            biases.append(Table(f"{name}.bias", tokens, rows[:, bias]))
+            vectors.append(Parameters(name, tokens, rows[:, : settings.dim]))
+            biases.append(Parameters(f"{name}.bias", tokens, rows[:, bias]))
             rows[:, sums:bias] = rows[:, bias + 1] = 1
         self.tables = vectors + biases
         for table in self.tables:

@@ -88,7 +88,7 @@ class Planner:
             turns = np.arange(len(batches.outputs), dtype=np.int32)
         if self.directed:
             batches.outputs[:, 1] = batches.outputs[:, 0] + 1
-        layout = noise.Layout(self.first_negative, self.negatives, self.rows_per_target)
+        layout = noise.NegativePlaces(self.first_negative, self.negatives, self.rows_per_target)
         noise.fill_negatives(self.noise, key, self.shared, runs, turns, layout, batches.outputs)
         return batches
 

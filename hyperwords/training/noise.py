@@ -48,14 +48,20 @@ def draw_negative(table: np.ndarray, key: np.uint64, index: int) -> int:
     return column + (for_alias >= table[column, 0]) * (table[column, 1] - column)
 
 
-class Layout(NamedTuple):
+class NegativePlaces(NamedTuple):
     first: int  # The place of a minibatch's first negative.
     negatives: int
     rows_per_target: int
 
 
 def fill_negatives(
-    table: np.ndarray, key: np.uint64, shared: bool, runs: int, turns: np.ndarray, layout: Layout, outputs: np.ndarray
+    table: np.ndarray,
+    key: np.uint64,
+    shared: bool,
+    runs: int,
+    turns: np.ndarray,
+    layout: NegativePlaces,
+    outputs: np.ndarray,
 ) -> None:
     """Give each minibatch its negatives, in its target's own slot. Turns that are `runs` apart have the same slot."""
     reuse, spacing = min(REUSE, layout.negatives) if shared else 1, -(-SPACING // runs) * runs
@@ -71,7 +77,7 @@ def _fill(
     drawn: np.ndarray,
     shifts: np.ndarray,
     turns: np.ndarray,
-    layout: Layout,
+    layout: NegativePlaces,
     outputs: np.ndarray,
 ) -> None:
     for index in range(len(drawn)):

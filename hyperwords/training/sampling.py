@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hyperwords.formats.checkpoint import Parameters
 from hyperwords.native.draws import stream_key
 from hyperwords.native.simd import padded
 from hyperwords.progress import Advance
 from hyperwords.settings import Runtime, Settings
 from hyperwords.training.minibatches import Planner, Rates
 from hyperwords.training.model import Model
-from hyperwords.training.trainer import Table, Trainer, generator, randomise
+from hyperwords.training.trainer import Trainer, generator, randomise
 
 
 class Piece(NamedTuple):
@@ -56,9 +57,9 @@ class SamplingTrainer(Trainer):
         contexts = [target + slot for target in model.targets for slot in model.slot_names]
         self.state = inputs, outputs = inputs[: len(model.words)], outputs[: self.output_rows]
         self.tables = [
-            Table("words", model.words, inputs[:, :dim]),
-            Table("contexts", contexts, outputs[:: 1 + model.directed, :dim]),
-            *([Table("directions", contexts, outputs[1::2, :dim])] if model.directed else []),
+            Parameters("words", model.words, inputs[:, :dim]),
+            Parameters("contexts", contexts, outputs[:: 1 + model.directed, :dim]),
+            *([Parameters("directions", contexts, outputs[1::2, :dim])] if model.directed else []),
         ]
         randomise(self.tables[0], dim, self.settings.seed, wide=model.pooling == "mean")
 

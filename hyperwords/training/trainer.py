@@ -1,25 +1,17 @@
 """What the epoch driver needs from a trainer, and the weights that every trainer starts from."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from hyperwords.formats.arrays import row_blocks
+from hyperwords.formats.checkpoint import Parameters
 from hyperwords.native.draws import stream_key
 from hyperwords.progress import Advance
 
 
-class Table(NamedTuple):
-    """Learned numbers with a row for each token. They are saved as `<out>.<name>.npy`."""
-
-    name: str
-    tokens: Sequence[str]
-    values: np.ndarray  # A view of the trainer's own weights.
-
-
 class Trainer:
-    tables: Sequence[Table]  # "words" and "contexts" first.
+    tables: Sequence[Parameters]  # "words" and "contexts" first.
     state: Sequence[np.ndarray]  # All that one epoch hands to the next.
     frequencies: np.ndarray
     digest: str  # Of the training data.
@@ -36,8 +28,11 @@ def generator(purpose: str, *numbers: int) -> np.random.Generator:
     return np.random.default_rng(int(stream_key(purpose, *numbers)))
 
 
-def randomise(table: Table, dim: int, seed: int, wide: bool = False) -> None:
+def randomise(table: Parameters, dim: int, seed: int, wide: bool = False) -> None:
     """Start a table uniform in ±0.5/dim or, if `wide`, in ±1/√dim."""
     random = generator(f"start of {table.name}", seed)
     for rows in row_blocks(table.values):
         rows[:] = (random.random(rows.shape, np.float32) - 0.5) / (dim**0.5 / 2 if wide else dim)
+
+
+Table = Parameters  # Until library/word2vec.py has moved.

@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from hyperwords.errors import InputError
+from hyperwords.formats.checkpoint import SUFFIX, Parameters, read_parameters
 from hyperwords.formats.clashes import replaceable
 from hyperwords.formats.fitted import Factorization, Weights
 from hyperwords.formats.sources import starting_point
 from hyperwords.formats.vocabulary import most_frequent_first
 from hyperwords.progress import log
 from hyperwords.settings import Runtime, Settings
-from hyperwords.training.trainer import Table
 
 
 def earlier_weights(settings: Settings, runtime: Runtime) -> Weights | None:
@@ -20,7 +21,7 @@ def earlier_weights(settings: Settings, runtime: Runtime) -> Weights | None:
     if not (path := settings.init or settings.extend):
         return None
     with replaceable():
-        earlier = starting_point(path).open(runtime)
+        earlier = _of_checkpoint(path) if path.suffix == SUFFIX else starting_point(path).open(runtime)
     if isinstance(earlier, Factorization):
         tables = {"words": earlier.vectors(0.5), "contexts": earlier.vectors(0.5, contexts=True)}
         earlier = Weights(tables=tables, history=earlier.history, **earlier.labels())
@@ -32,7 +33,18 @@ def earlier_weights(settings: Settings, runtime: Runtime) -> Weights | None:
     return earlier
 
 
-def warm_start(tables: Sequence[Table], earlier: Weights, keeps_all: bool) -> None:
+def starting_file(path: Path) -> Path:
+    """The file that holds the vectors to start from."""
+    return path if path.suffix == SUFFIX else starting_point(path).files()[0]
+
+
+def _of_checkpoint(path: Path) -> Weights:
+    words, contexts, *_ = parameters = read_parameters(path)
+    tables = {each.name: each.values for each in parameters}
+    return Weights(name=str(path), words=words.tokens, contexts=contexts.tokens, tables=tables)
+
+
+def warm_start(tables: Sequence[Parameters], earlier: Weights, keeps_all: bool) -> None:
     """Overwrite the rows whose tokens the earlier model has. A file of vectors has words alone."""
     found = {table.name: copy_rows(earlier, table) for table in tables}
     if not found["words"]:
@@ -62,11 +74,11 @@ def extended(trained: Weights, earlier: Weights) -> Weights:
         tokens = whole.tokens_of(name)
         whole.tables[name] = np.zeros((len(tokens), *values.shape[1:]), np.float32)
         for source in (earlier, trained):
-            copy_rows(source, Table(name, tokens, whole.tables[name]))
+            copy_rows(source, Parameters(name, tokens, whole.tables[name]))
     return whole
 
 
-def copy_rows(source: Weights, table: Table) -> int:
+def copy_rows(source: Weights, table: Parameters) -> int:
     """Fill the rows whose tokens the source's table of the same name has. Return how many there were."""
     if table.name not in source.tables:
         return 0

@@ -43,7 +43,9 @@ def test_the_overview_lists_every_command(cli):
     [
         ("sgns --neg 0 c o", "from 1 to 10,000"),
         ("sgns --win 0 c o", "from 1 to 1,000,000"),
-        ("sgns --dim -1 c o", "from 1 to 1,000,000"),
+        ("corpus2vectors --dim 1000000 c o", "from 1 to 10,000"),
+        ("ssg --win 100000 c o", "at most 100"),
+        ("sgns --pos --win 101 c o", "at most 100"),
         ("sgns --cpu -1 c o", "from 1 to 4,096"),
         ("sgns --sub abc c o", "a number from 0 to 1"),
         ("sgns --memory lots c o", "such as 500M"),
@@ -82,6 +84,6 @@ def test_flags_override_a_preset_wherever_they_stand(flags, changes):
 
 def test_arguments_may_look_like_flags():
     assert call("nearest", "SVD", "-", "--", "-ing", "--help")["<query>"] == ["-ing", "--help"]
-    assert call("sgns", "--stop", "--", "c", "o").settings().stop.name == "--"
-    assert call("sgns", "--stop", "-h", "c", "o").settings().stop.name == "-h"
+    assert call("sgns", "--stop", "--", "c", "o").settings().stop == "--"
+    assert call("sgns", "--stop", "-h", "c", "o").settings().stop == "-h"
     assert call("nearest", "--eig", "-0.5", "SVD", "svd", "word").settings().eig == -0.5

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hyperwords.errors import InputError
-from hyperwords.formats.checkpoint import Checkpoint
+from hyperwords.formats.checkpoint import DATA, Checkpoint, Parameters, read_parameters
 
 STATE = [np.arange(12, dtype=np.float32).reshape(3, 4), np.full((2, 4), 0.1, np.float32)]
 
@@ -24,17 +24,32 @@ def test_a_checkpoint_reads_back_exactly(saved):
     assert all(map(np.array_equal, state, STATE))
 
 
-@pytest.mark.parametrize("run", [{"--dim": 5}, {"--dim": 4, "--init": None, "lists": "x"}, {"--init": None}])
-def test_a_run_with_another_setting_or_with_more_or_fewer_is_refused(saved, run):
+@pytest.mark.parametrize("run", [{"--dim": 5}, {"--dim": 4, "--init": None, "lists": "x"}, {"--dim": None}])
+def test_a_run_with_another_setting_is_refused(saved, run):
     with pytest.raises(InputError, match="differs in"):
         saved._replace(run=run).restore(blank())
+
+
+def test_a_switch_that_an_older_checkpoint_lacks_is_off(saved):
+    assert len(saved._replace(run={"--dim": 4, "--shuffle": False}).restore(blank())) == 2
+
+
+def test_on_other_data_its_vectors_can_be_started_from(saved):
+    with pytest.raises(InputError, match="without its words"):
+        read_parameters(saved.path)
+    tables = [Parameters("words", ["a", "b", "c"], STATE[0][:, :3]), Parameters("bias", ["x"], STATE[1][1::2, 3])]
+    saved.save([1.0], STATE, tables)
+    with pytest.raises(InputError, match="now cleans otherwise; give it to `init`"):
+        saved._replace(run={DATA: "other"}).restore(blank())
+    for found, table in zip(read_parameters(saved.path), tables, strict=True):
+        assert found[:2] == table[:2] and np.array_equal(found.values, table.values)
 
 
 def test_a_checkpoint_cut_anywhere_is_refused(saved):
     whole = saved.path.read_bytes()
     for length in range(len(whole)):
         saved.path.write_bytes(whole[:length])
-        with pytest.raises(InputError, match="drop --resume"):
+        with pytest.raises(InputError, match="drop `resume`"):
             saved.restore(blank())
 
 

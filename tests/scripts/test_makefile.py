@@ -105,11 +105,14 @@ def test_changed_text_is_noticed_whatever_its_date(redone):
     redone()
     book = Path("books/one.txt")
     book.touch()
+    assert redone() == set()
+    book.write_text(book.read_text() + "\n")
     assert redone() == {"text"}
+    book.write_text(topics.text())
+    redone()
     status = book.stat()
     book.write_text(topics.text().replace("rivera", "riverz"))
-    if os.name != "nt":  # There, ctime is when the file was made.
-        os.utime(book, ns=(status.st_atime_ns, status.st_mtime_ns))
+    os.utime(book, ns=(status.st_atime_ns, status.st_mtime_ns))
     assert redone() >= ALL
     Path("books/two.txt").write_text(topics.text(2))
     assert redone() >= ALL

@@ -11,7 +11,7 @@ from numba import njit
 from hyperwords.native.simd import CACHE_LINE_FLOATS, SHORT, total
 from hyperwords.settings import Runtime, Settings
 from hyperwords.training.cpu.sampling import CpuSamplingTrainer
-from hyperwords.training.cpu.update import Step, update
+from hyperwords.training.cpu.update import Update, update
 from tests.reference import training as twin
 from tests.reference.methods import WINDOW_METHODS
 from tests.reference.training_runs import (
@@ -101,7 +101,7 @@ def test_the_update_is_exact_at_any_rate_and_with_any_repeats(examples, places, 
     expected = twin.update(x, y, rows, places, signs[:, : len(places) + own], 0.5, targets if own else None)
 
     listed = length * np.tile([*examples, examples[-1]], 2).ravel()
-    step = Step(
+    step = Update(
         inputs.ravel(), outputs.ravel(), length, count, listed, signs.ravel(), tuple(length * np.array(places)), 0
     )
     loss = one_update(step, own or None, 0.5, np.full((count + 1) * SHORT, np.nan, np.float32))

@@ -8,7 +8,7 @@ from hyperwords.native import simd
 from hyperwords.native.jit import inline
 from hyperwords.native.memory import aligned_zeros
 from hyperwords.native.simd import LANES, SHORT, load, load_short, offsets, pick, store
-from hyperwords.training.cpu.update import COMING_INPUT, COMING_OUTPUT, FIELDS, INPUT, TARGET, Own, Step, update
+from hyperwords.training.cpu.update import COMING_INPUT, COMING_OUTPUT, FIELDS, INPUT, TARGET, Own, Update, update
 from hyperwords.training.minibatches import MOST_PAIRS, POOLS, Minibatches, Rates
 
 _AHEAD = 2  # Minibatches. Far enough for memory to answer, and near enough for the rows to stay in the first cache.
@@ -79,7 +79,7 @@ def sgd(
                 store(scratch.signs, listing * SHORT, load_short(network.signs, (2 * part + kind % 2) * SHORT) * weight)
             places = offsets(network.places, 1, network.first_shared + part * width)
             shared, new = offsets(pick(rows, places), stride, skip), pick(coming, places[0]) * stride + later_skip
-            step = Step(inputs, network.outputs, length, count, scratch.examples, scratch.signs, shared, new)
+            step = Update(inputs, network.outputs, length, count, scratch.examples, scratch.signs, shared, new)
             losses += update(step, network.own, rates[0] + slope * batch, scratch.errors)
 
         if averaged is not None:

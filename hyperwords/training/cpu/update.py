@@ -27,7 +27,7 @@ INPUT, TARGET, COMING_INPUT, COMING_OUTPUT, FIELDS = range(5)
 Own = Literal[True] | None
 
 
-class Step(NamedTuple):
+class Update(NamedTuple):
     """One minibatch. The tables are flat, and an example is one input vector."""
 
     inputs: np.ndarray
@@ -41,7 +41,7 @@ class Step(NamedTuple):
 
 
 @inline
-def update(step: Step, own: Own, rate: float, errors: np.ndarray) -> Vector:
+def update(step: Update, own: Own, rate: float, errors: np.ndarray) -> Vector:
     """Train on one minibatch, and return its losses. `errors` needs room for one example more than there are."""
     for example in range(0, step.size, 2):
         _score(step, own, example, errors)
@@ -63,7 +63,7 @@ def _two(examples: np.ndarray, example: int, field: int) -> tuple[int, int]:
 
 
 @inline
-def _score(step: Step, own: Own, example: int, scores: np.ndarray) -> None:
+def _score(step: Update, own: Own, example: int, scores: np.ndarray) -> None:
     inputs, targets = _two(step.examples, example, INPUT), _two(step.examples, example, TARGET)
     coming, owns = _two(step.examples, example, COMING_INPUT), simd.zeros_for(targets)
     firsts = seconds = simd.zeros_for(step.shared)
@@ -82,7 +82,7 @@ def _score(step: Step, own: Own, example: int, scores: np.ndarray) -> None:
 
 
 @inline
-def _descend(step: Step, own: Own, example: int, errors: np.ndarray) -> None:
+def _descend(step: Update, own: Own, example: int, errors: np.ndarray) -> None:
     inputs, targets = _two(step.examples, example, INPUT), _two(step.examples, example, TARGET)
     coming = _two(step.examples, example, COMING_OUTPUT)
     owns = simd.splat(pick(errors, offsets((0, SHORT), 1, example * SHORT + len(step.shared))))

@@ -13,7 +13,7 @@ from hyperwords.training.model import Examples
 from hyperwords.training.noise import draw_negative
 
 
-class Minibatches(NamedTuple):
+class GpuMinibatches(NamedTuple):
     outputs: Array  # int32, for each minibatch: the rows of its target, any direction, and its negatives
     starts: Array  # Where each minibatch's pairs start, and where the last one's end.
     inputs: Array  # int32, for each pair
@@ -22,7 +22,7 @@ class Minibatches(NamedTuple):
     labels: Array  # bool, for each pair: the label of the second output, which is a direction or a negative
 
 
-def plan(planner: Planner, noise: Array, examples: Examples, key: np.uint64) -> Minibatches:
+def plan(planner: Planner, noise: Array, examples: Examples, key: np.uint64) -> GpuMinibatches:
     """`noise` is the planner's alias table, and `key` names the stream of draws from it. There must be an example."""
     reads, count = examples.reads, len(examples.windows)
 
@@ -42,10 +42,10 @@ def plan(planner: Planner, noise: Array, examples: Examples, key: np.uint64) -> 
     shape = (planner.rows_per_target, 1 + planner.directed)
     launch_threads(_list_outputs, len(outputs), rows[starts[:-1]], shape, noise, key, outputs)
     weights, labels = column(examples.weights, np.float32, 1), column(reads.directions, bool)
-    return Minibatches(outputs, starts, column(reads.inputs, np.int32), slots, weights, labels)
+    return GpuMinibatches(outputs, starts, column(reads.inputs, np.int32), slots, weights, labels)
 
 
-def touches(planner: Planner, words: int, batches: Minibatches) -> tuple[Array, Array]:
+def touches(planner: Planner, words: int, batches: GpuMinibatches) -> tuple[Array, Array]:
     """The weight with which an average minibatch touches each row of the inputs, and each row of the outputs."""
     inputs, outputs, count = xp.zeros(words), xp.zeros(planner.output_rows), len(batches.outputs)
     launch_threads(_count_touches, count, batches, planner.pooled, inputs, outputs)
@@ -53,7 +53,7 @@ def touches(planner: Planner, words: int, batches: Minibatches) -> tuple[Array, 
 
 
 @kernel
-def _count_touches(batches: Minibatches, pooled: bool, inputs: Array, outputs: Array) -> None:
+def _count_touches(batches: GpuMinibatches, pooled: bool, inputs: Array, outputs: Array) -> None:
     for batch in range(cuda.grid(1), len(batches.outputs), cuda.gridsize(1)):
         weight = 0.0
         for pair in range(batches.starts[batch], batches.starts[batch + 1]):

@@ -8,8 +8,8 @@ from hyperwords.native.cuda import Array, on_gpu, require_gpu_memory, resident_w
 from hyperwords.native.memory import require_memory
 from hyperwords.settings import Runtime, Settings
 from hyperwords.training.gpu import crowding
-from hyperwords.training.gpu.minibatches import Minibatches, plan, touches
-from hyperwords.training.gpu.sgd import Network, scratch_for, sgd
+from hyperwords.training.gpu.minibatches import GpuMinibatches, plan, touches
+from hyperwords.training.gpu.sgd import GpuNetwork, scratch_for, sgd
 from hyperwords.training.model import Model
 from hyperwords.training.sampling import Outcome, Piece, SamplingTrainer
 
@@ -42,7 +42,7 @@ class GpuSamplingTrainer(SamplingTrainer):
         loss, count = xp.zeros(1), xp.zeros(1)
         with on_gpu(self.state) as (inputs, outputs), warp_queue() as launch:
             averaged = self.model.pooling == "mean"
-            network = Network(inputs, outputs, self.stride, self.output_stride, planner.pooled, averaged)
+            network = GpuNetwork(inputs, outputs, self.stride, self.output_stride, planner.pooled, averaged)
             scratch = scratch_for(network, self.warps)
             for piece in pieces:
                 examples = self.model.examples(piece.span, piece.epoch)
@@ -55,7 +55,7 @@ class GpuSamplingTrainer(SamplingTrainer):
                 yield Outcome(len(piece.span), 0, 0)
         yield Outcome(0, float(loss[0]), float(count[0]))
 
-    def _damping(self, batches: Minibatches, rate: float) -> tuple[Array, ...]:
+    def _damping(self, batches: GpuMinibatches, rate: float) -> tuple[Array, ...]:
         """For the rows of the inputs and of the outputs."""
         tables = touches(self.planner, len(self.model.words), batches)
         return tuple(crowding.damping(table, self.warps, rate).astype(np.float32) for table in tables)

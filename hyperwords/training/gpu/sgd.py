@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from hyperwords.native.cuda import LANES, Array, cuda, fast_kernel, inline, xp
-from hyperwords.training.gpu.minibatches import Minibatches
+from hyperwords.training.gpu.minibatches import GpuMinibatches
 from hyperwords.training.gpu.update import ONE, WIDTH, ZERO, Operand, update
 from hyperwords.training.minibatches import MOST_PAIRS, Rates
 
 _SCORES = MOST_PAIRS * WIDTH
 
 
-class Network(NamedTuple):
+class GpuNetwork(NamedTuple):
     """The weights, flat, and how a minibatch reads them."""
 
     inputs: Array
@@ -26,21 +26,26 @@ class Network(NamedTuple):
     averaged: bool
 
 
-class Scratch(NamedTuple):
+class GpuScratch(NamedTuple):
     hidden: Array  # For each warp: a pooled input
     gradient: Array  # ... and its update.
     only_row: Array
     undamped: Array
 
 
-def scratch_for(network: Network, warps: int) -> Scratch:
+def scratch_for(network: GpuNetwork, warps: int) -> GpuScratch:
     hidden, gradient = (xp.zeros((warps, network.output_stride), np.float32) for _ in range(2))
-    return Scratch(hidden, gradient, xp.zeros(1, np.int32), xp.ones(1, np.float32))
+    return GpuScratch(hidden, gradient, xp.zeros(1, np.int32), xp.ones(1, np.float32))
 
 
 @fast_kernel
 def sgd(
-    network: Network, batches: Minibatches, damping: tuple[Array, Array], rates: Rates, scratch: Scratch, loss: Array
+    network: GpuNetwork,
+    batches: GpuMinibatches,
+    damping: tuple[Array, Array],
+    rates: Rates,
+    scratch: GpuScratch,
+    loss: Array,
 ) -> None:
     """Train on all the minibatches, and add their loss to `loss[0]`. `rates` spans each warp's run."""
     signs = cuda.shared.array(_SCORES, np.float32)
@@ -74,7 +79,7 @@ def sgd(
 
 
 @inline
-def _set_signs(batches: Minibatches, first_pair: int, pairs: int, first_place: int, signs: Array) -> None:
+def _set_signs(batches: GpuMinibatches, first_pair: int, pairs: int, first_place: int, signs: Array) -> None:
     for at in range(cuda.threadIdx.x, pairs * WIDTH, LANES):
         pair, place = first_pair + at // WIDTH, first_place + at % WIDTH
         weight = batches.weights[pair] if place < batches.outputs.shape[1] else ZERO
