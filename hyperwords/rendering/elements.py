@@ -118,3 +118,7 @@ class Page:
     lead: Text
     sections: Sequence[Section]
     footer: str
+
+    def plots(self) -> list[Plot]:
+        elements = (element for section in self.sections for element in section.elements)
+        return [plot for element in elements if isinstance(element, Figure) for plot in element.plots]

@@ -3,7 +3,7 @@
 The page is built as a tree and never as a string, so no word of a user's can become markup.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
 from typing import Any
 
@@ -33,6 +33,8 @@ from hyperwords.rendering.elements import (
 Node = Any  # An lxml element, or a string
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+_LONG_CELL = 30  # Letters. Such a cell may wrap.
+_ENLARGED = 1.2  # A figure's letters are sized for paper.
 _FEWEST_LINKS = 4  # A page with fewer sections needs no list of them.
 
 
@@ -92,16 +94,27 @@ def _titles(element: Table | Figure) -> Iterator[Node]:
 
 
 def _table(table: Table) -> Node:
-    columns = list(table.columns())
+    columns = dict(table.columns())
+    is_long = {at: any(len("".join(pieces(row[at]))) > _LONG_CELL for row in table.rows) for at in columns}
+    # The names of the rows stay in view. Long text, such as the left of a concordance, is no name.
+    names = [at for at in columns if at < table.labels and not (columns[at] and is_long[at])]
 
-    def row(cells: Any, is_heading: bool = False) -> Node:
-        node = E.tr()
-        for at, is_right in columns:
-            scope = {"scope": "col"} if is_heading else {"scope": "row"} if at < table.labels else {}
-            kinds = " ".join(["right"] * is_right + ["label"] * (at < table.labels))
-            node.append(E("th" if scope else "td", scope, {"class": kinds} if kinds else {}, *_inline(cells[at])))
-        node.tail = "\n"
+    def cell(text: Text, at: int, is_heading: bool) -> Node:
+        kinds = ["right"] * columns[at]
+        if at in names:
+            node = E.th(E.div(*_inline(text)))
+            kinds.append("label")
+        else:
+            node = E("th" if is_heading else "td", *_inline(text))
+            kinds += ["long"] if is_long[at] else ["figure"] * (not is_heading)
+        if node.tag == "th":
+            node.set("scope", "col" if is_heading else "row")
+        if kinds:
+            node.set("class", " ".join(kinds))
         return node
+
+    def row(cells: Sequence[Text], is_heading: bool = False) -> Node:
+        return E.tr(*(cell(cells[at], at, is_heading) for at in columns), "\n")
 
     heading = [E.thead(row(table.heading, is_heading=True))] if table.heading else []
     region = {"class": "scrolls", "role": "region", "aria-label": printable(table.title or "Table"), "tabindex": "0"}
@@ -111,6 +124,7 @@ def _table(table: Table) -> Node:
 def _plot(plot: Plot) -> Node:
     svg = etree.fromstring(plot.svg.encode(errors="replace"), etree.XMLParser(remove_comments=True, huge_tree=True))
     etree.strip_elements(svg, "{*}metadata")
+    svg.set("style", f"width: {float(svg.get('width').removesuffix('pt')) * _ENLARGED:.0f}pt")
     svg.attrib.update({"role": "img", "aria-label": printable(plot.description)})
     return E.figure(svg)
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from hyperwords.experiments.report.elements import Notice, Paragraph, Tabular, pieces
 from hyperwords.experiments.results import Outcome, Results, Run, TaskItems
+from hyperwords.rendering.elements import Notice, Paragraph, Table, pieces
 
 TOKENS = 10_000_000
 
@@ -58,7 +58,7 @@ def plain(text):
 
 
 def tables(elements):
-    found = (element for element in elements if isinstance(element, Tabular))
+    found = (element for element in elements if isinstance(element, Table))
     return {table.title: [[plain(cell) for cell in row] for row in table.rows] for table in found}
 
 

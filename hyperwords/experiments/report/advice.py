@@ -1,5 +1,6 @@
 """The answer, in plain words: what to use, what it can be expected to score, and how clear its lead is."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 from math import comb
@@ -7,13 +8,12 @@ from statistics import median
 
 from hyperwords.experiments.configuration import READING, Configuration
 from hyperwords.experiments.report import wording as say
-from hyperwords.experiments.report.elements import Code, Command, Element, Notice, Paragraph, Strong, Tabular, Text
 from hyperwords.experiments.report.problems import shortfall
 from hyperwords.experiments.report.scoreboard import (
     Candidate,
-    Entrant,
     Entry,
     Scoreboard,
+    Selection,
     best_of,
     by_method,
     by_rule,
@@ -21,11 +21,13 @@ from hyperwords.experiments.report.scoreboard import (
     grouped,
     score_of,
 )
-from hyperwords.experiments.report.verdicts import ADVICE_RISK, Lead, clear_winner, compare
-from hyperwords.methods.presets import preset
+from hyperwords.experiments.report.verdicts import ADVICE_RATE, Lead, clear_winner, compare
+from hyperwords.rendering.elements import Code, Command, Element, Notice, Paragraph, Strong, Table, Text
+from hyperwords.rendering.folders import with_names_for_paths
+from hyperwords.settings import preset
 
 _LEADERS = 10
-_RISK = ADVICE_RISK / 4  # For each of: the winner, the defaults, the methods, and the kinds of test set.
+_RATE = ADVICE_RATE / 4  # For each of: the winner, the defaults, the methods, and the kinds of test set.
 
 
 def elements(board: Scoreboard) -> Iterator[Element]:
@@ -41,15 +43,15 @@ def elements(board: Scoreboard) -> Iterator[Element]:
     )
 
 
-def _advice(board: Scoreboard, candidates: list[Candidate], tuned: Entrant) -> Iterator[Element]:
-    winner, names = tuned.finalist(), say.varying(each.configuration for each in candidates)
+def _advice(board: Scoreboard, candidates: list[Candidate], tuned: Selection) -> Iterator[Element]:
+    winner, names = tuned.best, say.varying(each.configuration for each in candidates)
     field = sorted(filter(None, (best_of([each], board.deciding) for each in candidates)), key=score_of, reverse=True)
-    is_clear = clear_winner(field, _RISK) is not None and field[0].entries[0].candidate is winner.candidate
+    is_clear = clear_winner(field, _RATE) is not None and field[0].entries[0].candidate is winner.candidate
     method, *settings = say.label(winner.candidate.configuration, names)
     opening = f"Use {method}" if is_clear or len(field) == 1 else f"The best guess is {method}"
     rule = f", and {say.RULES[winner.rule]} for analogies" if winner.rule else ""
     yield Paragraph([Strong(opening), " with" * any(settings), *settings, f"{rule}. This builds it:"])
-    yield Command(board.results.command(winner.candidate.runs[0]))
+    yield _command(board, winner.candidate, names)
     yield Paragraph(_grounds(board, tuned, field, is_clear))
     planned = Counter(run.name for run in board.results.runs)
     if unmeasured := [each for each in candidates if planned[each.runs[0].name] == 1 and each.is_random]:
@@ -61,23 +63,31 @@ def _advice(board: Scoreboard, candidates: list[Candidate], tuned: Entrant) -> I
     yield _leaders(board, [each.entries[0] for each in field[:_LEADERS]], names)
 
 
-def _grounds(board: Scoreboard, tuned: Entrant, field: list[Entrant], is_clear: bool) -> str:
+def _command(board: Scoreboard, candidate: Candidate, names: list[str]) -> Command:
+    """It spells out each setting that the advice names, even one that its preset would give."""
+    *words, corpus, out = shlex.split(board.results.command(candidate.runs[0]))
+    for name in names:
+        typed = shlex.split(say.flags(candidate.configuration, [name]))
+        words += typed if typed and typed[0] not in words else []
+    words = with_names_for_paths([*words, corpus, out], board.paths)
+    return Command(shlex.join(words))
+
+
+def _grounds(board: Scoreboard, tuned: Selection, field: list[Selection], is_clear: bool) -> str:
     held_out, tasks = say.score(score_of(tuned)), [column.task for column in board.deciding]
-    first, second = (entry.candidate for entry in tuned.entries)
     if len(field) == 1:
         text = f"It is the only configuration with scores on {say.listed(tasks)}. Its mean score is {held_out}."
     else:
         text = (
             f"Expect a mean score of about {held_out} on {say.listed(tasks)}, where the median of the {len(field):,} "
             f"configurations has {say.score(median(map(score_of, field)))}. "
-            "The choice was made on half of each set and scored on the other half, both ways round. "
+            "This one has the highest mean on all the items. The expected score comes from choosing on half of each "
+            "set and scoring on the other half, both ways round. "
         )
-        if first is second:
-            text += "Both halves chose it. "
-        else:
-            text += "The halves chose differently, and this is the better of the two. "
+        votes = sum(entry.candidate is tuned.best.candidate for entry in tuned.entries)
+        text += ("Neither half alone chose it. ", "The halves chose differently. ", "Both halves chose it. ")[votes]
         text += "It is clearly ahead of every other." if is_clear else "Another configuration may well be as good."
-    if (tokens := first.runs[0].tokens) != board.results.tokens:
+    if (tokens := tuned.best.candidate.runs[0].tokens) != board.results.tokens:
         text += f" The scores are from a sample of {tokens:,} tokens; the command reads the whole corpus."
     if left_out := [task for task in board.results.tasks if task not in tasks]:
         text += f" Too few scores or items to count: {say.listed(left_out)}."
@@ -94,15 +104,15 @@ def _one_seed(unmeasured: list[Candidate]) -> Notice:
     return Notice([problem, "To settle it, run the same sweep again with ", Code(f"--set '{edits}'"), "."])
 
 
-def _defaults(board: Scoreboard, candidates: list[Candidate], tuned: Entrant) -> Iterator[Element]:
+def _defaults(board: Scoreboard, candidates: list[Candidate], tuned: Selection) -> Iterator[Element]:
     """One sentence for each method that was also run with no flags."""
     defaults = [*filter(None, (cross_validate([each], board.deciding) for each in candidates if _is_default(each)))]
     if not defaults:
         yield Paragraph("No scored configuration has the default settings, so tuning cannot be set against them.")
     for default in defaults:
-        candidate, lead = default.entries[0].candidate, compare(tuned, default, _RISK / len(defaults))
+        candidate, lead = default.entries[0].candidate, compare(tuned, default, _RATE / len(defaults))
         these = f"the defaults of {say.method_name(candidate.method)}"
-        if candidate is tuned.finalist().candidate:
+        if candidate is tuned.best.candidate:
             yield Paragraph(f"Tuning found nothing better than {these}.")
             continue
         close = "did not clearly beat" if lead.value > 0 else "did not beat"
@@ -121,25 +131,33 @@ def _is_default(candidate: Candidate) -> bool:
 
 def _methods(board: Scoreboard, candidates: list[Candidate], leader: str, names: list[str]) -> Iterator[Element]:
     methods = by_method(candidates)
-    entrants = {method: tuned for method, own in methods.items() if (tuned := cross_validate(own, board.deciding))}
-    if len(entrants) < 2:
+    selections = {method: tuned for method, own in methods.items() if (tuned := cross_validate(own, board.deciding))}
+    if len(selections) < 2:
         return
-    risk = _RISK / comb(len(entrants), 2)  # Any of them could have led.
-    order = sorted(entrants, key=lambda method: -score_of(entrants[method]))
-    leads = {method: compare(entrants[leader], entrants[method], risk) for method in order if method != leader}
+    error_rate = _RATE / comb(len(selections), 2)  # Any of them could have led.
+    order = sorted(selections, key=lambda method: (-score_of(selections[method]), method != leader))
+    leads = {
+        method: compare(selections[leader], selections[method], error_rate) for method in order if method != leader
+    }
     name = say.method_name(leader)
     verdicts = grouped(leads, lambda method: _standing(leads[method]))
     yield Paragraph(
         " ".join(f"{name} {verdict} {say.listed([*map(say.method_name, own)])}." for verdict, own in verdicts.items())
     )
+    if order[0] != leader:
+        yield Paragraph(
+            f"{say.method_name(order[0])} comes first in the next table, which scores each method on items that did "
+            f"not choose its settings. The advice is {name} because it has the highest score on all the items."
+        )
     rows: list[list[Text]] = []
     for method in order:
-        best, tried = entrants[method].finalist(), f"{len(methods[method]):,}"
+        best, tried = selections[method].best, f"{len(methods[method]):,}"
         settings = say.flags(best.candidate.configuration, names), say.rule_aside(best)
-        held_out = say.score(score_of(entrants[method]))
+        held_out = say.score(score_of(selections[method]))
         rows.append([say.method_name(method), settings, tried, held_out, say.lead_cell(leads.get(method))])
     caption = f"The mean score on held-out halves. {say.LEADS}"
-    yield Tabular("Each method, tuned", caption, ["Method", "Settings", "Tried", "Held out", f"{name}'s lead"], rows, 2)
+    heading = ["Method", "Settings", "Tried", "Held out", f"{name}'s lead"]
+    yield Table(heading, rows, "<<>>>", title="Each method, tuned", caption=caption)
 
 
 def _standing(lead: Lead) -> str:
@@ -147,15 +165,17 @@ def _standing(lead: Lead) -> str:
     return say.verdict(lead, "is clearly ahead of", "is, held out, behind", "cannot be told apart from", unsettled)
 
 
-def _specialists(board: Scoreboard, candidates: list[Candidate], tuned: Entrant, names: list[str]) -> Iterator[Element]:
+def _specialists(
+    board: Scoreboard, candidates: list[Candidate], tuned: Selection, names: list[str]
+) -> Iterator[Element]:
     """What to use for one kind of test set, where tuning for it alone clearly gains."""
     kinds = board.by_kind(board.deciding)
     for kind, columns in kinds.items() if len(kinds) > 1 else ():
         special = cross_validate(candidates, columns)
-        if not special or (best := special.finalist()).candidate is tuned.finalist().candidate:
+        if not special or (best := special.best).candidate is tuned.best.candidate:
             continue
         entries = [entry._replace(columns=by_rule(columns, entry.rule or "")) for entry in tuned.entries]
-        lead = compare(special, Entrant(entries, tuned.tried), _RISK / len(kinds))
+        lead = compare(special, tuned._replace(entries=entries), _RATE / len(kinds))
         if lead.is_clear and lead.value > 0:
             choice = [
                 *say.label(best.candidate.configuration, names),
@@ -163,10 +183,10 @@ def _specialists(board: Scoreboard, candidates: list[Candidate], tuned: Entrant,
             ]
             gain = f". Held out, that gains {say.lead_in_words(lead)} on these sets."
             yield Paragraph([Strong(f"For {say.KINDS[kind]} alone"), ", use ", *choice, gain])
-            yield Command(board.results.command(best.candidate.runs[0]))
+            yield _command(board, best.candidate, names)
 
 
-def _leaders(board: Scoreboard, leaders: list[Entry], names: list[str]) -> Tabular:
+def _leaders(board: Scoreboard, leaders: list[Entry], names: list[str]) -> Table:
     rows: list[list[Text]] = []
     for entry in leaders:
         scores = entry.score, *(entry.candidate.score([column]) for column in entry.columns)
@@ -175,4 +195,4 @@ def _leaders(board: Scoreboard, leaders: list[Entry], names: list[str]) -> Tabul
         )
     caption = "Scored on the items that ranked them, which flatters them. results.tsv has every configuration."
     header = ["Configuration", "Mean", *map(say.column_name, board.deciding)]
-    return Tabular("The highest mean scores", caption, header, rows)
+    return say.table("The highest mean scores", caption, header, rows)

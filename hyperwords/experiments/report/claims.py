@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from hyperwords.experiments.report import wording as say
-from hyperwords.experiments.report.elements import Element, Tabular, Text
 from hyperwords.experiments.report.scoreboard import (
     EITHER_RULE,
     Candidate,
     Column,
-    Entrant,
     Scoreboard,
+    Selection,
     by_method,
     by_rule,
     cross_validate,
 )
-from hyperwords.experiments.report.verdicts import CHAPTER_RISK, Lead, compare
+from hyperwords.experiments.report.verdicts import SECTION_RATE, Lead, compare
+from hyperwords.rendering.elements import Element, Text
 from hyperwords.settings import Settings
 
 
@@ -24,7 +24,7 @@ class _Side(NamedTuple):
     admits: Callable[[Settings], bool] = lambda settings: True
     rule: str = EITHER_RULE
 
-    def tuned(self, candidates: list[Candidate], columns: list[Column]) -> Entrant | None:
+    def tuned(self, candidates: list[Candidate], columns: list[Column]) -> Selection | None:
         own = [each for each in candidates if each.method == self.method and self.admits(each.configuration.settings)]
         return cross_validate(own, by_rule(columns, self.rule))
 
@@ -58,7 +58,7 @@ def elements(board: Scoreboard) -> Iterator[Element]:
         favoured, other = (side.tuned(board.main, kinds[kind]) for side in both)
         if favoured and other:
             tested[claim, kind] = favoured, other
-    verdicts = {key: _verdict(compare(*both, CHAPTER_RISK / len(tested))) for key, both in tested.items()}
+    verdicts = {key: _verdict(compare(*both, SECTION_RATE / len(tested))) for key, both in tested.items()}
     rows = [
         [claim, *(verdicts.get((claim, kind), say.NONE) for kind in kinds)]
         for claim in dict.fromkeys(claim for claim, _ in tested)
@@ -68,7 +68,9 @@ def elements(board: Scoreboard) -> Iterator[Element]:
         f"analogies, tuned by cross-validation. {say.LEADS}"
     )
     if rows:
-        yield Tabular("Do they hold here?", caption, ["Claim", *(say.KINDS[kind].capitalize() for kind in kinds)], rows)
+        yield say.table(
+            "Do they hold here?", caption, ["Claim", *(say.KINDS[kind].capitalize() for kind in kinds)], rows
+        )
 
 
 def _verdict(lead: Lead) -> Text:

@@ -9,9 +9,9 @@ import numpy as np
 
 from hyperwords.errors import UsageError
 from hyperwords.experiments.report import wording as say
-from hyperwords.experiments.report.elements import Code, Element, Figure, Paragraph, Plot
 from hyperwords.experiments.report.plots import Curve, line_plot
 from hyperwords.experiments.report.scoreboard import Candidate, Column, Scoreboard, by_method
+from hyperwords.rendering.elements import Code, Element, Figure, Paragraph, Plot
 from hyperwords.settings import OPTIONS
 
 _RANGE = (0.1, 0.9)
@@ -29,7 +29,7 @@ def elements(board: Scoreboard) -> Iterator[Element]:
             "The plots describe these runs, and test nothing."
         )
         if any(drawn):
-            yield Figure(say.KINDS[kind].capitalize(), caption, list(filter(None, drawn)))
+            yield Figure(list(filter(None, drawn)), say.KINDS[kind].capitalize(), caption)
     if tied := [OPTIONS[name].flag for name, drawn in plots.items() if drawn and not any(drawn)]:
         yield Paragraph(["No two scored configurations differ only in one of ", Code(" ".join(tied)), "."])
 
@@ -65,5 +65,6 @@ def _plot(candidates: list[Candidate], name: str, kind: str, columns: list[Colum
             described.append(f"{label} {', '.join(points)}")
     if not curves:
         return None
-    svg = line_plot(curves, {at: say.value_name(name, value) for at, value in enumerate(values)}, "", "change", flag)
+    ticks = {float(at): say.value_name(name, value) for at, value in enumerate(values)}
+    svg = line_plot(curves, ticks, f"The value of {flag}", f"Change in score on {say.KINDS[kind]}")
     return Plot(f"{kind}-{name}", f"The effect of {flag} on {say.KINDS[kind]}: {'; '.join(described)}", svg)

@@ -6,8 +6,7 @@ from functools import cache
 import numpy as np
 
 from hyperwords.evaluation.measures import accuracy, spearman
-from hyperwords.evaluation.significance import Measure
-from hyperwords.evaluation.variances import jackknife_weights
+from hyperwords.evaluation.significance import Measure, jackknife_weights
 from hyperwords.experiments.results import Outcome, TaskItems
 
 ALL, HALVES = 0, (1, 2)  # The parts of a task's items.

@@ -5,22 +5,22 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from hyperwords.experiments.report import wording as say
-from hyperwords.experiments.report.elements import Aside, Code, Element, Paragraph, Tabular, Text
 from hyperwords.experiments.report.scoreboard import (
     Candidate,
     Column,
-    Entrant,
     Scoreboard,
+    Selection,
     best_of,
     by_method,
     cross_validate,
     grouped,
     score_of,
 )
-from hyperwords.experiments.report.verdicts import CHAPTER_RISK
+from hyperwords.experiments.report.verdicts import SECTION_RATE
+from hyperwords.rendering.elements import Aside, Code, Element, Paragraph, Table, Text
 from hyperwords.settings import OPTIONS
 
-_RISK = CHAPTER_RISK / 6  # For each of the tables that mark a winner.
+_RATE = SECTION_RATE / 6  # For each of the tables that mark a winner.
 _VANILLA = {"win": 2, "dyn": False, "weight": "none", "sub": 0, "neg": 1, "cds": 1, "w_plus_c": False, "eig": 0}
 _WORD2VEC = _VANILLA | {"dyn": True, "sub": 1e-5, "del_sub": True, "neg": 5, "cds": 0.75}
 _CONTRASTS = {"dyn": "--dyn", "sub": "--sub above 0", "neg": "--neg above 1", "cds": "--cds not 1", "w_plus_c": "--w+c"}
@@ -50,45 +50,45 @@ def elements(board: Scoreboard) -> Iterator[Element]:
         yield from filter(None, (*tables.values(), _more_data(board)))
 
 
-def _scenario(board: Scoreboard, title: str, values: Mapping[str, Any]) -> Tabular | None:
+def _scenario(board: Scoreboard, title: str, values: Mapping[str, Any]) -> Table | None:
     matching = _matching(board.main, values)
     names = say.varying(each.configuration for each in matching)
-    cells = say.winners_in_bold([[best_of([each], [column]) for column in board.columns] for each in matching], _RISK)
+    cells = say.winners_in_bold([[best_of([each], [column]) for column in board.columns] for each in matching], _RATE)
     rows = [[say.label(each.configuration, names), *own] for each, own in zip(matching, cells, strict=True)]
     caption = Code(" ".join(word for name, value in values.items() for word in OPTIONS[name].words(value)))
-    return Tabular(title, caption, ["Method", *map(say.column_name, board.columns)], rows) if rows else None
+    return say.table(title, caption, ["Method", *map(say.column_name, board.columns)], rows) if rows else None
 
 
-def _oracle(board: Scoreboard) -> Tabular | None:
+def _oracle(board: Scoreboard) -> Table | None:
     windows = _by_window(board.main)
     window = 2 if 2 in windows else min(windows)
     if not _has_choice(windows[window]):
         return None
     caption = ["For each method and task at ", Code(f"--win {window}"), ". It is chosen on the test data itself."]
     header = ["Method", "Tried", *map(say.column_name, board.columns)]
-    rows = _method_rows(board, windows[window], best_of, _RISK)
-    return Tabular("Table 4. The best configuration", caption, header, rows)
+    rows = _method_rows(board, windows[window], best_of, _RATE)
+    return say.table("Table 4. The best configuration", caption, header, rows)
 
 
-def _cross_validated(board: Scoreboard) -> Tabular | None:
+def _cross_validated(board: Scoreboard) -> Table | None:
     if not _has_choice(board.main):
         return None
     rows = _tuned_rows(board, _by_window(board.main))
     caption = "Each score is tuned on half of the task and taken on the other half, both ways round, and averaged."
     header = ["win", "Method", "Tried", *map(say.column_name, board.columns)]
-    return Tabular("Table 5. Tuned by cross-validation", caption, header, rows, labels=2)
+    return say.table("Table 5. Tuned by cross-validation", caption, header, rows, labels=2)
 
 
-def _more_data(board: Scoreboard) -> Tabular | None:
+def _more_data(board: Scoreboard) -> Table | None:
     if len(board.by_size) < 2:
         return None
     rows = _tuned_rows(board, board.by_size)
     caption = "Cross-validated as in Table 5, over all the configurations of each size of corpus."
     header = ["Tokens", "Method", "Tried", *map(say.column_name, board.columns)]
-    return Tabular("Section 5.2. More tuning or more data", caption, header, rows, labels=2)
+    return say.table("Section 5.2. More tuning or more data", caption, header, rows, labels=2)
 
 
-def _eigenvalues(board: Scoreboard) -> Tabular | None:
+def _eigenvalues(board: Scoreboard) -> Table | None:
     columns = board.by_kind(board.columns).get("similarity")
     otherwise = {name: value for name, value in _VANILLA.items() if name not in ("win", "eig")}
     candidates = _matching(by_method(board.main).get("svd", []), otherwise)
@@ -101,17 +101,17 @@ def _eigenvalues(board: Scoreboard) -> Tabular | None:
         [best_of((each for each in own if each.value("eig") == power), columns) for own in groups.values()]
         for power in powers
     ]
-    rows = list(zip(groups, *say.winners_in_bold(by_power, _RISK), strict=True))
+    rows = list(zip(groups, *say.winners_in_bold(by_power, _RATE), strict=True))
     header = ["Settings", *(f"eig {say.value_name('eig', power)}" for power in powers)]
-    return Tabular("Table 6. SVD by eig", "The mean score on word similarity, otherwise vanilla.", header, rows)
+    return say.table("Table 6. SVD by eig", "The mean score on word similarity, otherwise vanilla.", header, rows)
 
 
-def _winning_values(board: Scoreboard) -> Tabular | None:
+def _winning_values(board: Scoreboard) -> Table | None:
     configurations = [each.configuration for each in board.main]
     values = {name: say.values_of(name, configurations) for name in say.varying(configurations)}
     rows = []
     for method, own in by_method(board.main).items():
-        winners = [best.finalist().candidate for column in board.headline if (best := best_of(own, [column]))]
+        winners = [best.best.candidate for column in board.headline if (best := best_of(own, [column]))]
         cells = dict.fromkeys(values, say.NONE)
         for name in say.varying(each.configuration for each in own):
             wins = Counter(best.value(name) for best in winners if best.configuration.depends_on(name))
@@ -127,10 +127,10 @@ def _winning_values(board: Scoreboard) -> Tabular | None:
         f"In how many of {say.counted(len(board.headline), 'task')} a method's best configuration has each value. "
         "A tie goes to the earlier in the grid."
     )
-    return Tabular("Table 7. The values that win", caption, ["Method", *header], rows) if rows else None
+    return say.table("Table 7. The values that win", caption, ["Method", *header], rows) if rows else None
 
 
-def _added_value(board: Scoreboard) -> Tabular | None:
+def _added_value(board: Scoreboard) -> Table | None:
     rows = []
     for name, setting in _CONTRASTS.items():
         for method, own in by_method(each for each in board.main if each.configuration.depends_on(name)).items():
@@ -141,23 +141,29 @@ def _added_value(board: Scoreboard) -> Tabular | None:
                 rows.append([setting, say.method_name(method), *map(say.change, gains)])
     caption = "The best score with a setting, less the best score without it."
     header = ["Setting", "Method", *map(say.column_name, board.headline)]
-    return Tabular("Table 8. What a setting adds", caption, header, rows, labels=2) if rows else None
+    return say.table("Table 8. What a setting adds", caption, header, rows, labels=2) if rows else None
 
 
 def _tuned_rows(board: Scoreboard, groups: Mapping[int, list[Candidate]]) -> list[list[str]]:
     """The methods of one group are rivals."""
-    risk = _RISK / len(groups)
-    return [[f"{key:,}", *row] for key, own in groups.items() for row in _method_rows(board, own, cross_validate, risk)]
+    error_rate = _RATE / len(groups)
+    return [
+        [f"{key:,}", *row]
+        for key, own in groups.items()
+        for row in _method_rows(board, own, cross_validate, error_rate)
+    ]
 
 
 def _method_rows(
     board: Scoreboard,
     candidates: Iterable[Candidate],
-    choose: Callable[[list[Candidate], list[Column]], Entrant | None],
-    risk: float,
+    choose: Callable[[list[Candidate], list[Column]], Selection | None],
+    error_rate: float,
 ) -> list[list[str]]:
     methods = by_method(candidates)
-    cells = say.winners_in_bold([[choose(own, [column]) for column in board.columns] for own in methods.values()], risk)
+    cells = say.winners_in_bold(
+        [[choose(own, [column]) for column in board.columns] for own in methods.values()], error_rate
+    )
     return [
         [say.method_name(method), f"{len(own):,}", *row]
         for (method, own), row in zip(methods.items(), cells, strict=True)

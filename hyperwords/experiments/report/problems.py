@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from hyperwords.experiments.report import wording as say
-from hyperwords.experiments.report.elements import Bullets, Code, Element, Paragraph, Tabular, Text
 from hyperwords.experiments.report.scoreboard import Scoreboard, grouped
 from hyperwords.experiments.results import Results
+from hyperwords.rendering.elements import Bullets, Code, Element, Paragraph, Text
 
 
 def shortfall(results: Results) -> str:
@@ -33,7 +33,7 @@ def elements(board: Scoreboard) -> Iterator[Element]:
     for reason, runs in grouped(results.failures, lambda run: run.failure or "").items():
         rows = [[run.name, say.label(run.configuration, [*results.varied, "seed"]), f"{run.tokens:,}"] for run in runs]
         title = f"{say.counted(len(runs), 'run')} failed"
-        yield Tabular(title, reason, ["Name", "Configuration", "Tokens"], rows, labels=2)
+        yield say.table(title, reason, ["Name", "Configuration", "Tokens"], rows, labels=2)
     gaps = grouped(((gap, run.name) for run in results.runs for gap in run.gaps.items()), lambda each: each[0])
     if gaps:
         yield Paragraph("These configurations were built, but have no score on a test set:")

@@ -84,15 +84,12 @@ class Entry(NamedTuple):
         return self._replace(part=part)
 
 
-class Entrant(NamedTuple):
+class Selection(NamedTuple):
     """One side of a comparison. Its score is the mean of its entries'."""
 
     entries: list[Entry]
     tried: int  # The number that they were chosen from.
-
-    def finalist(self) -> Entry:
-        """Of its entries, the one that does best on all the items."""
-        return max((entry.on(ALL) for entry in self.entries), key=lambda entry: entry.score)
+    best: Entry  # Of those, the one that does best on all the items
 
 
 class Scoreboard:
@@ -119,6 +116,12 @@ class Scoreboard:
         """The candidates by the tokens that they were built from, most first."""
         return dict(sorted(grouped(self.candidates, lambda each: each.runs[0].tokens).items(), reverse=True))
 
+    @cached_property
+    def paths(self) -> list[str]:
+        """Those that the sweep was given, which the report shows without their folders."""
+        files = {str(file) for run in self.results.runs for file in run.configuration.settings.files()}
+        return [self.results.grid, self.results.corpus, *self.results.tasks, *files]
+
     @property
     def main(self) -> list[Candidate]:
         """Those of the size of corpus on which most were tried."""
@@ -137,26 +140,27 @@ def ranked(candidates: Iterable[Candidate], columns: Sequence[Column]) -> list[E
     return sorted(_entries(candidates, columns, [ALL]), key=lambda entry: -entry.score)
 
 
-def best_of(candidates: Iterable[Candidate], columns: Sequence[Column]) -> Entrant | None:
+def best_of(candidates: Iterable[Candidate], columns: Sequence[Column]) -> Selection | None:
     """The best on all the items, entered for the same items."""
     entries = ranked(candidates, columns)
-    return Entrant(entries[:1], len(entries)) if entries else None
+    return Selection(entries[:1], len(entries), entries[0]) if entries else None
 
 
-def cross_validate(candidates: Iterable[Candidate], columns: Sequence[Column]) -> Entrant | None:
+def cross_validate(candidates: Iterable[Candidate], columns: Sequence[Column]) -> Selection | None:
     """The best on each half, entered for the other half. None if no candidate has a score on both."""
     entries = _entries(candidates, columns, HALVES)
 
-    def best_on(half: int) -> Entry:
-        return max(entries, key=lambda entry: entry.on(half).score)
+    def best_on(part: int) -> Entry:
+        return max(entries, key=lambda entry: entry.on(part).score)
 
     if not entries:
         return None
-    return Entrant([best_on(tuned).on(held_out) for tuned, held_out in (HALVES, HALVES[::-1])], len(entries))
+    held_out = [best_on(tuned).on(other) for tuned, other in (HALVES, HALVES[::-1])]
+    return Selection(held_out, len(entries), best_on(ALL))
 
 
-def score_of(entrant: Entrant | None) -> float:
-    return sum(entry.score for entry in entrant.entries) / len(entrant.entries) if entrant else np.nan
+def score_of(selection: Selection | None) -> float:
+    return sum(entry.score for entry in selection.entries) / len(selection.entries) if selection else np.nan
 
 
 def by_method(candidates: Iterable[Candidate]) -> dict[str, list[Candidate]]:

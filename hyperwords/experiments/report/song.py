@@ -8,13 +8,13 @@ import numpy as np
 from hyperwords.experiments.configuration import Configuration, settings_of
 from hyperwords.experiments.grid_keys import VARIABLE
 from hyperwords.experiments.report import wording as say
-from hyperwords.experiments.report.elements import Aside, Element, Figure, Plot, Tabular, Text
 from hyperwords.experiments.report.plots import Curve, line_plot
 from hyperwords.experiments.report.scoreboard import Candidate, Scoreboard, best_of, by_method, grouped
-from hyperwords.experiments.report.verdicts import CHAPTER_RISK, compare
+from hyperwords.experiments.report.verdicts import SECTION_RATE, compare
 from hyperwords.experiments.results import Results
-from hyperwords.methods.presets import preset
 from hyperwords.methods.records import METHODS
+from hyperwords.rendering.elements import Aside, Element, Figure, Plot, Text
+from hyperwords.settings import preset
 
 _TAGGING = {"dev": "dev", "test": "test", "test_unseen": "test, unseen words"}
 _SEEDS = "Times 100, with the standard deviation over seeds where there are several."
@@ -26,7 +26,7 @@ def elements(board: Scoreboard) -> Iterator[Element]:
         if any(METHODS[method].sees_order for method in methods):
             trainers = [min(own, key=_distance_from_paper) for own in methods.values()]
             title = "Table 3. The whole corpus" if tokens == board.results.tokens else "Table 4. A sample"
-            yield from _trainers(board, trainers, f"{title}, {tokens:,} tokens", CHAPTER_RISK / len(board.by_size))
+            yield from _trainers(board, trainers, f"{title}, {tokens:,} tokens", SECTION_RATE / len(board.by_size))
     yield from _tagging(board.results)
     yield from _speed(board.results)
 
@@ -36,27 +36,29 @@ def _distance_from_paper(candidate: Candidate) -> int:
     return sum(candidate.value(name) != getattr(paper, name) for name in settings_of(candidate.method))
 
 
-def _trainers(board: Scoreboard, trainers: list[Candidate], title: str, risk: float) -> Iterator[Element]:
+def _trainers(board: Scoreboard, trainers: list[Candidate], title: str, error_rate: float) -> Iterator[Element]:
     unlike = (name for name in VARIABLE if len(say.values_of(name, (each.configuration for each in trainers))) > 1)
     names, columns = {*board.results.varied, *unlike}, board.columns
     labels = {each: say.label(each.configuration, filter(names.__contains__, VARIABLE)) for each in trainers}
-    entrants = {each: [best_of([each], [column]) for column in columns] for each in trainers}
+    selections = {each: [best_of([each], [column]) for column in columns] for each in trainers}
     rows: list[list[Text]] = []
-    for each, scores in zip(trainers, say.winners_in_bold([*entrants.values()], risk / 2, _percent), strict=True):
+    for each, scores in zip(
+        trainers, say.winners_in_bold([*selections.values()], error_rate / 2, _percent), strict=True
+    ):
         spreads = (_spread(each.seed_scores(column)) for column in columns)
         rows.append([labels[each], *zip(scores, spreads, strict=True)])
     header = ["Method", *map(say.column_name, columns)]
-    yield Tabular(title, f"{_SEEDS} {say.WINNERS}", header, rows)
+    yield say.table(title, f"{_SEEDS} {say.WINNERS}", header, rows)
 
     if plain := next((each for each in trainers if each.method == "sgns"), None):
         others, rows = [each for each in trainers if each is not plain], []
-        share = risk / 2 / (len(others) * len(columns))
+        share = error_rate / 2 / (len(others) * len(columns))
         for each in others:
-            pairs = zip(entrants[each], entrants[plain], strict=True)
+            pairs = zip(selections[each], selections[plain], strict=True)
             leads = (compare(own, base, share) if own and base else None for own, base in pairs)
             rows.append([labels[each], *map(say.lead_cell, leads)])
         caption = f"Each score less that of SGNS (SG), not times 100. {say.LEADS}"
-        yield Tabular(f"{title}: against SGNS", caption, header, rows)
+        yield say.table(f"{title}: against SGNS", caption, header, rows)
 
 
 def _tagging(results: Results) -> Iterator[Element]:
@@ -76,7 +78,7 @@ def _tagging(results: Results) -> Iterator[Element]:
     if runs:
         header: list[Text] = ["Method", *([data, Aside(_TAGGING[metric])] for data, metric in columns)]
         caption = f"The share of tokens tagged right. {_SEEDS} No lead is tested, so none is marked."
-        yield Tabular("Table 5. Part-of-speech tagging", caption, header, rows)
+        yield say.table("Table 5. Part-of-speech tagging", caption, header, rows)
 
 
 def _speed(results: Results) -> Iterator[Element]:
@@ -101,9 +103,11 @@ def _speed(results: Results) -> Iterator[Element]:
         f"On {say.listed(list(machines))}. SSG trains only the vector of a pair's own offset, "
         "so it is faster here than in the paper."
     )
-    svg = line_plot(curves, {window: str(window) for window in windows}, "--win", "million words a second")
-    yield Figure("Figure 1. Training speed", caption, [Plot("speed", "Words a second against the window's size", svg)])
-    yield Tabular("Words a second", "", ["Method", *(f"win {window}" for window in windows)], rows)
+    svg = line_plot(
+        curves, {window: str(window) for window in windows}, "Words on each side (--win)", "Millions of words a second"
+    )
+    yield Figure([Plot("speed", "Words a second against the window's size", svg)], "Figure 1. Training speed", caption)
+    yield say.table("Words a second", "", ["Method", *(f"win {window}" for window in windows)], rows)
 
 
 def _spread(seeds: Sequence[float]) -> Aside:

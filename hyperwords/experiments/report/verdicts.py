@@ -1,6 +1,6 @@
 """Whether a lead is more than chance: the choice of items, the seeds, and the luck of the best among many.
 
-A report may give a false verdict with the probability RISK. That is divided among its chapters, then among their
+A report may give a false verdict with the probability ERROR_RATE. That is divided among its sections, then among their
 comparisons, and last among all the configurations that were tried for either side (Bonferroni). Held-out halves do
 not spare us the last step: both halves have the same seeds, and the luckiest configuration tends to win both.
 """
@@ -10,12 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hyperwords.evaluation.variances import Variance, jackknife_variance, margin, variance_of_mean
-from hyperwords.experiments.report.scoreboard import Column, Entrant, Entry, grouped, score_of
+from hyperwords.evaluation.significance import ERROR_RATE, Variance, jackknife_variance, margin, variance_of_mean
+from hyperwords.experiments.report.scoreboard import Column, Entry, Selection, grouped, score_of
 
-RISK = 0.05
-ADVICE_RISK = RISK / 2
-CHAPTER_RISK = RISK / 8  # For each of the four other chapters that give verdicts.
+ADVICE_RATE = ERROR_RATE / 2
+SECTION_RATE = ERROR_RATE / 8  # For each of the four other sections that give verdicts.
 
 _FEWEST_UNITS = 20  # Fewer items may all agree by chance, and then show no variance.
 _ROUNDING = 1e-12
@@ -37,21 +36,21 @@ class Lead(NamedTuple):
         return self.seeds_known and not self.is_close
 
 
-def compare(first: Entrant, second: Entrant, risk: float) -> Lead:
-    """Both are on the same tasks. `risk` is this comparison's share."""
-    return _lead(first, second, risk / (first.tried + second.tried))
+def compare(first: Selection, second: Selection, error_rate: float) -> Lead:
+    """Both are on the same tasks. `error_rate` is this comparison's share."""
+    return _lead(first, second, error_rate / (first.tried + second.tried))
 
 
-def clear_winner(entrants: Sequence[Entrant | None], risk: float) -> Entrant | None:
+def clear_winner(selections: Sequence[Selection | None], error_rate: float) -> Selection | None:
     """The one that is clearly ahead of each of the others, if there are others."""
-    order = sorted(filter(None, entrants), key=score_of, reverse=True)
+    order = sorted(filter(None, selections), key=score_of, reverse=True)
     tried = sum(each.tried for each in order)
-    if len(order) > 1 and all(_lead(order[0], other, risk / tried).is_clear for other in order[1:]):
+    if len(order) > 1 and all(_lead(order[0], other, error_rate / tried).is_clear for other in order[1:]):
         return order[0]
     return None
 
 
-def _lead(first: Entrant, second: Entrant, tail: float) -> Lead:
+def _lead(first: Selection, second: Selection, tail: float) -> Lead:
     differences = (ours - theirs for ours, theirs in zip(_jackknifed(first), _jackknifed(second), strict=True))
     over_items = [jackknife_variance(each) for each in differences]
     over_seeds = [*_seed_variances(first), *_seed_variances(second)]
@@ -60,10 +59,10 @@ def _lead(first: Entrant, second: Entrant, tail: float) -> Lead:
     return Lead(score_of(first) - score_of(second), width, seeds_known=None not in over_seeds)
 
 
-def _jackknifed(entrant: Entrant) -> list[np.ndarray]:
-    """For each task, its share of the entrant's score on each of the jackknife's samples."""
+def _jackknifed(selection: Selection) -> list[np.ndarray]:
+    """For each task, its share of the selection's score on each of the jackknife's samples."""
     shares = [
-        [_on_samples(entry, column) / len(entry.columns) for column in entry.columns] for entry in entrant.entries
+        [_on_samples(entry, column) / len(entry.columns) for column in entry.columns] for entry in selection.entries
     ]
     return [np.mean(task, axis=0) for task in zip(*shares, strict=True)]
 
@@ -73,12 +72,12 @@ def _on_samples(entry: Entry, column: Column) -> np.ndarray:
     return np.mean([entry.candidate.rescorer.on_samples(each, column.metric, entry.part) for each in outcomes], axis=0)
 
 
-def _seed_variances(entrant: Entrant) -> Iterator[Variance | None]:
+def _seed_variances(selection: Selection) -> Iterator[Variance | None]:
     """None for one that has not been measured. Runs with the same seed may share their luck, so they are summed."""
-    for seeds, entries in grouped(entrant.entries, lambda entry: tuple(_by_seed(entry))).items():
+    for seeds, entries in grouped(selection.entries, lambda entry: tuple(_by_seed(entry))).items():
         if len(seeds) > 1:
             totals = np.sum([[*_by_seed(entry).values()] for entry in entries], axis=0)
-            yield variance_of_mean(totals / len(entrant.entries))
+            yield variance_of_mean(totals / len(selection.entries))
         elif any(entry.candidate.is_random for entry in entries):
             yield None
 

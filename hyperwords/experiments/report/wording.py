@@ -7,10 +7,10 @@ import numpy as np
 
 from hyperwords.experiments.configuration import RANDOM, Configuration
 from hyperwords.experiments.grid_keys import VARIABLE
-from hyperwords.experiments.report.elements import Aside, Code, Strong, Text
-from hyperwords.experiments.report.scoreboard import Column, Entrant, Entry, grouped, score_of
+from hyperwords.experiments.report.scoreboard import Column, Entry, Selection, grouped, score_of
 from hyperwords.experiments.report.verdicts import Lead, clear_winner
 from hyperwords.methods.records import METHODS
+from hyperwords.rendering.elements import Aside, Code, Strong, Table, Text
 from hyperwords.settings import OPTIONS
 
 NONE = "—"
@@ -18,6 +18,11 @@ KINDS = {"similarity": "word similarity", "analogy": "analogies"}
 RULES = {"add": "3CosAdd", "mul": "3CosMul"}
 LEADS = "A lead is bold where it is clear. Its interval allows for the items, the seeds and the number of comparisons."
 WINNERS = "Bold marks a score that clearly beats its rivals, given the items, the seeds and the number of comparisons."
+
+
+def table(title: str, caption: Text, heading: Sequence[Text], rows: Sequence[Sequence[Text]], labels: int = 1) -> Table:
+    """The first `labels` columns name a row, and the others hold figures."""
+    return Table(heading, rows, ("<" * labels).ljust(len(heading), ">"), title=title, caption=caption, labels=labels)
 
 
 def method_name(method: str) -> str:
@@ -104,11 +109,11 @@ def lead_cell(lead: Lead | None) -> list[str]:
 
 
 def winners_in_bold(
-    rows: Sequence[Sequence[Entrant | None]], risk: float, show: Callable[[float], str] = score
+    rows: Sequence[Sequence[Selection | None]], error_rate: float, show: Callable[[float], str] = score
 ) -> list[list[str]]:
-    """Each entrant's score. Those of one column are rivals."""
+    """Each selection's score. Those of one column are rivals."""
     columns = list(zip(*rows, strict=True))
-    winners = [clear_winner(column, risk / len(columns)) for column in columns]
+    winners = [clear_winner(column, error_rate / len(columns)) for column in columns]
     return [
         [
             (Strong if each and each is winner else str)(show(score_of(each)))

@@ -11,17 +11,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from hyperwords.analysis.figures import canvas
 from hyperwords.experiments import report
 from hyperwords.experiments.configuration import Configuration
-from hyperwords.experiments.report.elements import Chapter, Code, Report, Tabular
-from hyperwords.experiments.report.markdown import to_markdown
-from hyperwords.experiments.report.page import to_html
+from hyperwords.formats.cells import printable
 from hyperwords.methods.records import METHODS
+from hyperwords.rendering.elements import Code, Page, Section, Table
+from hyperwords.rendering.html import to_html
+from hyperwords.rendering.markdown import to_markdown
 from hyperwords.settings import Settings
 from tests.reference.extras import OFFLINE, needs
 from tests.reference.made_up_results import first_right, made_up
 
-pytestmark = needs("jinja2", "matplotlib", "markdown_it")
+pytestmark = needs("matplotlib", "markdown_it")
 
 NAMES = ["<script>document.title=1</script>", "=1+1", "a|b *c* _d_ [e](f) `g` &amp; \\", "$x^$ 词", "long" * 20]
 
@@ -57,9 +59,9 @@ def test_markdown_says_what_the_page_says_and_names_stay_text(document):
 
 @pytest.mark.parametrize("text", ["`a`", "a``b", "a|b", "_a_ b_c", "~~a~~", "<b>", "![a](b)", "a\nb"])
 def test_markup_in_a_cell_or_in_code_is_not_obeyed(text):
-    table = Tabular("title", "", ["a", "b"], [[text, Code(text)]])
-    markdown = to_markdown(Report("title", "", [Chapter("title", [table])], ""), "report")
-    assert contents(rendered(markdown), "td") == ["".join(text.split())] * 2
+    table = Table(["a", "b"], [[text, Code(text)]], title="title")
+    markdown = to_markdown(Page("title", "", [Section("title", [table])], ""), "report")
+    assert contents(rendered(markdown), "td") == ["".join(printable(text).split())] * 2
 
 
 @needs("playwright", program="chromium")
@@ -77,10 +79,14 @@ def test_in_a_browser_the_page_stands_alone_and_fits_a_phone(document, tmp_path)
         assert page.locator("script").count() == 0
         assert page.locator("h2").first.inner_text() == "What to use"
         assert NAMES[0] in page.locator("pre").first.text_content()
-        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True]
+        assert page.locator("figure svg").bounding_box()["height"] > 100
         for width in (1280, 360):
             page.set_viewport_size({"width": width, "height": 700})
             assert page.evaluate("document.documentElement.scrollWidth") <= width
+        table = page.locator(".scrolls", has_text="Configuration").first
+        before = table.locator("tbody th").first.bounding_box()["x"]
+        assert table.evaluate("each => { each.scrollLeft = 150; return each.scrollLeft }") == 150
+        assert table.locator("tbody th").first.bounding_box()["x"] == before
         page.locator("nav a").last.click()
         assert -1 < page.locator("h2").last.bounding_box()["y"] < 700
         browser.close()
@@ -121,19 +127,30 @@ def test_a_new_method_needs_only_its_record(monkeypatch):
     results = made_up(configurations, {"questions": ("analogy", 100)}, lambda each, _: first_right(50))
     composed = report.compose(results)
     assert "NoVeL" in composed.plots()[0].svg
-    assert "Song, Shi, Li and Zhang's tables" in [chapter.title for chapter in composed.chapters]
+    assert "Song, Shi, Li and Zhang's tables" in [section.title for section in composed.sections]
+
+
+def test_the_first_line_has_the_condition_and_no_folder_is_named(tmp_path):
+    settings = [Settings(where="year>1900", stop=tmp_path / "stop.txt", win=win) for win in (2, 5)]
+    tasks, corpus = {str(tmp_path / "questions"): ("analogy", 100)}, str(tmp_path / "my.txt")
+    results = made_up(
+        [Configuration("svd", each) for each in settings], tasks, lambda *_: first_right(50), corpus=corpus
+    )
+    composed = report.compose(results)
+    assert "on `my.txt` with `--where 'year>1900'`, 10,000,000 tokens" in to_markdown(composed, "report")
+    assert tmp_path.name not in to_html(composed) and "--stop stop.txt" in to_markdown(composed, "report")
 
 
 def test_a_sweep_with_no_results_yet_has_a_report():
     results = made_up([Configuration("svd", Settings())], {"questions": ("analogy", 100)}, lambda *_: {})
     results.runs[0].outcomes, results.runs[0].pending = {}, True
     document = report.compose(results)
-    assert [chapter.title for chapter in document.chapters] == ["What to use", "What is missing"]
+    assert [section.title for section in document.sections] == ["What to use", "What is missing"]
     assert "Nothing can be recommended" in to_html(document)
 
 
 def test_refusals_leave_nothing_behind(cli, in_tmp, monkeypatch):
     assert "no sweep has written here" in cli("report", "out", code=1).error
-    monkeypatch.setattr(report, "find_spec", lambda name: None)
-    assert 'pip install ".[report]"' in cli("report", "out", code=1).error
+    monkeypatch.setattr(canvas, "find_spec", lambda name: None)
+    assert 'pip install ".[figures]"' in cli("report", "out", code=1).error
     assert not list(in_tmp.iterdir())

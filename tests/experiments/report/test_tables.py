@@ -5,14 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from hyperwords.evaluation.significance import ERROR_RATE
 from hyperwords.experiments.configuration import Configuration
 from hyperwords.experiments.grid import load_grid
 from hyperwords.experiments.report import advice, claims, effects, levy, problems, song, trust
-from hyperwords.experiments.report.elements import Command, Strong
 from hyperwords.experiments.report.items import split
 from hyperwords.experiments.report.scoreboard import Column, Scoreboard, best_of, by_method
-from hyperwords.experiments.report.verdicts import RISK, compare
+from hyperwords.experiments.report.verdicts import compare
 from hyperwords.experiments.results import Run
+from hyperwords.rendering.elements import Command, Strong
 from hyperwords.settings import Settings, preset
 from tests.reference.extras import needs
 from tests.reference.made_up_results import first_right, made_up, plain, prose, rho_of_swaps, seeded, tables, with_swaps
@@ -127,7 +128,7 @@ def test_table_7_counts_the_winners_values(board):
     table = next(
         each for each in levy.elements(Scoreboard(results)) if getattr(each, "title", "").startswith("Table 7")
     )
-    rows = {row[0]: dict(zip(map(plain, table.header[1:]), row[1:], strict=True)) for row in table.rows}
+    rows = {row[0]: dict(zip(map(plain, table.heading[1:]), row[1:], strict=True)) for row in table.rows}
     assert rows["SGNS"] == {
         "win|2 : 5 : 10": "0 : 2 : 1",
         "dyn|off : on": "0 : 3",
@@ -167,7 +168,7 @@ def test_the_advice_names_the_best_and_its_command(board):
     assert prose(elements).startswith("The best guess is SGNS with --win 5 --dyn")
     words = next(element.line for element in elements if isinstance(element, Command))
     assert words.startswith("hyperwords corpus2vectors --method sgns --preset vanilla --win 5 --dyn ")
-    assert "--cds 0.75" in words and "--sub" not in words
+    assert "--cds 0.75" in words and "--sub 0 " in words
     assert "SGNS needs more seeds to be set against" in prose(elements) and "clearly ahead" not in prose(elements)
 
 
@@ -181,6 +182,29 @@ def test_cross_validation_does_not_reward_luck_on_the_half_that_chose():
     assert found["Table 5. Tuned by cross-validation"] == [["2", "SGNS", "2", "0.150"]]  # 10 of 50, and 5 of 50.
     said = prose(advice.elements(board))
     assert "best guess is SGNS with --neg 1" in said and "about 0.150" in said and "chose differently" in said
+
+
+def _advice_on(right):
+    """`right` gives each configuration's right answers in the two halves, of 50 each."""
+    _, *halves = split(np.ones(100, bool), np.arange(100)) > 0
+
+    def values(each, _):
+        return {
+            "add": np.any([half & (half.cumsum() <= n) for half, n in zip(halves, right[each], strict=True)], axis=0)
+        }
+
+    return list(advice.elements(Scoreboard(made_up(right, QUESTIONS, values))))
+
+
+def test_the_advice_is_the_best_on_all_the_items_and_its_command_has_what_it_names():
+    svd, ppmi = ([Configuration(method, Settings(neg=neg)) for neg in (1, 5)] for method in ("svd", "ppmi"))
+    elements = _advice_on({svd[0]: (31, 10), svd[1]: (10, 31), ppmi[0]: (9, 9), ppmi[1]: (30, 30)})
+    assert prose(elements).startswith("Use PPMI with --neg 5") and "Neither half" in prose(elements)
+    assert " --neg 5 " in next(each.line for each in elements if isinstance(each, Command))
+    assert [rows[0][0][:4] for rows in tables(elements).values()] == ["PPMI", "PPMI"]
+
+    elements = _advice_on({svd[0]: (40, 25), svd[1]: (10, 31), ppmi[0]: (30, 30)})
+    assert prose(elements).startswith("The best guess is SVD") and "PPMI comes first in the next" in prose(elements)
 
 
 @pytest.mark.parametrize(("on_second_half", "commands"), [(50, 2), (0, 1)])
@@ -216,7 +240,7 @@ def test_a_paired_interval_tells_a_lead_from_noise(lead, verdict):
 
 def test_a_difference_over_several_tasks_is_the_mean_of_theirs(board):
     first, second = board.candidates[0], board.candidates[-1]
-    difference = compare(best_of([first], board.headline), best_of([second], board.headline), RISK)
+    difference = compare(best_of([first], board.headline), best_of([second], board.headline), ERROR_RATE)
     assert difference.value == pytest.approx((0.40 - 0.21 + rho_of_swaps(13, 50) - rho_of_swaps(19, 50)) / 2)
 
 

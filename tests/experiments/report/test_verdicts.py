@@ -10,16 +10,21 @@ from scipy import stats
 
 from hyperwords.corpus2vectors import METHOD, PRESET
 from hyperwords.evaluation.measures import accuracy
-from hyperwords.evaluation.variances import jackknife_variance, jackknife_weights, margin, variance_of_mean
+from hyperwords.evaluation.significance import (
+    ERROR_RATE,
+    jackknife_variance,
+    jackknife_weights,
+    margin,
+    variance_of_mean,
+)
 from hyperwords.experiments.configuration import Configuration
 from hyperwords.experiments.grid import load_grid
 from hyperwords.experiments.report import advice, claims
-from hyperwords.experiments.report.elements import Code, Notice
 from hyperwords.experiments.report.items import split
 from hyperwords.experiments.report.scoreboard import Scoreboard, best_of, cross_validate
-from hyperwords.experiments.report.verdicts import RISK, clear_winner, compare
-from hyperwords.methods.presets import preset
-from hyperwords.settings import Settings
+from hyperwords.experiments.report.verdicts import clear_winner, compare
+from hyperwords.rendering.elements import Code, Notice
+from hyperwords.settings import Settings, preset
 from scripts.bench.verdicts import Dealer, verdicts
 from tests.reference.made_up_results import first_right, made_up, prose, seeded, tables
 
@@ -45,7 +50,7 @@ def pool():
 def test_grids_that_differ_only_in_their_seeds_rarely_get_a_verdict(pool, seeds):
     dealer, grids = Dealer(pool), 15
     false = sum(bool([*verdicts(dealer.board(seeds, pool.runs))]) for _ in range(grids))
-    assert stats.binomtest(false, grids).proportion_ci().low <= RISK
+    assert stats.binomtest(false, grids).proportion_ci().low <= ERROR_RATE
 
 
 def test_a_real_difference_is_found(pool):
@@ -135,7 +140,7 @@ def test_a_handful_of_items_that_all_agree_prove_nothing(size, is_clear):
         configurations, {"few": ("analogy", size)}, lambda each, _: {"add": np.full(size, each.method == "svd")}
     )
     board = Scoreboard(results)
-    assert bool(clear_winner([best_of([each], board.headline) for each in board.candidates], RISK)) == is_clear
+    assert bool(clear_winner([best_of([each], board.headline) for each in board.candidates], ERROR_RATE)) == is_clear
 
 
 @pytest.mark.parametrize("rule", ["add", "mul"])
