@@ -11,7 +11,7 @@ Example:
 """
 
 from hyperwords.cli import Call, launch
-from hyperwords.cli.pipelines import ORIGINAL_FLAGS, flags_of, method_settings
+from hyperwords.cli.pipelines import ORIGINAL_FLAGS, flags_of, original_settings
 
 METHOD = "sgns"
 SETTINGS = (*flags_of(METHOD), "eig")
@@ -22,7 +22,7 @@ def main(call: Call) -> None:
     from hyperwords.stages.original import corpus2sgns
 
     call.ignore("eig", "to a trainer's vectors")
-    corpus2sgns(call["<corpus>"], call["<dir>"], method_settings(call, METHOD), call.runtime)
+    corpus2sgns(call["<corpus>"], call["<dir>"], original_settings(call, METHOD), call.runtime)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ Example:
 """
 
 from hyperwords.cli import Call, launch
-from hyperwords.cli.pipelines import ORIGINAL_FLAGS, flags_of, method_settings
+from hyperwords.cli.pipelines import ORIGINAL_FLAGS, flags_of, original_settings
 
 METHOD = "svd"
 SETTINGS = flags_of(METHOD)
@@ -21,7 +21,7 @@ USUAL = (*ORIGINAL_FLAGS, "eig")
 def main(call: Call) -> None:
     from hyperwords.stages.original import corpus2svd
 
-    corpus2svd(call["<corpus>"], call["<dir>"], method_settings(call, METHOD), call.runtime)
+    corpus2svd(call["<corpus>"], call["<dir>"], original_settings(call, METHOD), call.runtime)
 
 
 if __name__ == "__main__":

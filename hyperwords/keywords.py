@@ -26,7 +26,7 @@ class ReadingKeywords(TypedDict, total=False):
     where: str | Sequence[str] | None
     ascii: bool
     keep_case: bool
-    lines: Literal["keep", "paragraph", "sentence"]
+    lines: Literal["auto", "keep", "paragraph", "sentence"]
     replace: _Path | Mapping[str, str] | Iterable[tuple[str, str]] | None
     phrases: _Path | Iterable[Any] | None
     clean: bool

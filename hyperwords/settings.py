@@ -63,15 +63,11 @@ class _Cleaning:
     ascii: bool = option(False, Switch(), "Only drop non-ASCII characters, lower-case and strip, as the original does.")
     keep_case: bool = option(False, Switch(), "Do not lower-case.", usual=True)
     lines: str = option(
-        "keep",
-        Choice("keep", "paragraph", "sentence"),
-        "Keep the lines, join hard-wrapped lines into paragraphs, or put one sentence on a line.",
+        "auto",
+        Choice("auto", "keep", "paragraph", "sentence"),
+        "Join the lines of prose that was wrapped, keep every line, or put a paragraph or a sentence on each.",
     )
-    rules: int | None = option(
-        None,
-        Whole(1, NEWEST_RULES),
-        f"The version of the cleaning rules (default: {NEWEST_RULES}, or that of the work that is continued).",
-    )
+    rules: int | None = option(None, Whole(1, NEWEST_RULES), "On its way out.")
 
 
 @dataclass(frozen=True, kw_only=True)

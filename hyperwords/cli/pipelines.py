@@ -28,3 +28,10 @@ def method_settings(call: Call, method: str) -> Settings:
     used = [name for name in flags_of(method) if name not in _MACHINE]
     refuse_idle(method, call.typed, used)
     return call.settings(method, (name for name in used if call.typed.get("clean", True) or name not in CLEANING))
+
+
+def original_settings(call: Call, method: str) -> Settings:
+    """The same for the original's scripts, whose windows end with every line."""
+    if call.typed.get("clean", True):
+        call.typed.setdefault("lines", "keep")
+    return method_settings(call, method)

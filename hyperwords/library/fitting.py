@@ -13,8 +13,8 @@ from hyperwords.errors import UsageError
 from hyperwords.formats.fitted import Weights
 from hyperwords.library.vectors import WordVectors
 from hyperwords.methods.engine import fit_corpus
+from hyperwords.methods.precompiling import precompiling
 from hyperwords.methods.records import method_named, refuse_idle
-from hyperwords.methods.rehearsal import rehearsing
 from hyperwords.progress import log
 from hyperwords.settings import SCORING, STARTS, split_runtime
 from hyperwords.settings import preset as preset_named
@@ -45,7 +45,7 @@ def fit(corpus: CorpusSource, method: str = "blend", *, preset: str = "recommend
         settings = preset_named(preset, record.name, **given)
         record.check(settings, runtime)
         log.info("%s: %s", record.name, settings.flags(record.settings))
-        with rehearsing(record.name, settings, runtime):
+        with precompiling(record.name, settings, runtime):
             encoded = as_corpus(corpus, settings, runtime)
         fitted = fit_corpus(record.name, encoded, settings, runtime)
     if isinstance(fitted, Weights):  # A trainer's tables are views of its larger working space.

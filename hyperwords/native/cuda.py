@@ -18,6 +18,7 @@ from hyperwords.options import Size
 from hyperwords.progress import log
 
 _INSTALL = 'run `pip install ".[cuda]"` in a checkout'
+_VERSIONS = "that needs a driver from 580 and a card from Turing on, and `.[cuda12]` serves older ones"
 
 try:
     import cupy as xp
@@ -45,19 +46,17 @@ def require_gpu() -> None:
         if error.status == _NO_DEVICE:
             problem = "found no GPU; ask for a machine that has one, check CUDA_VISIBLE_DEVICES"
         else:
-            problem = f"found no driver that works ({error}); install NVIDIA's, version 525 or later"
+            problem = f"found no driver that works ({error}); install NVIDIA's, version 580 or later"
         raise HyperwordsError(f"--device cuda {problem}, or drop --device") from None
     log.info("kernels are compiled for the GPU as they are needed")
     try:
-        ones = xp.ones(LANES, np.float32)
-        launch_warps(_sum_lanes, 1, ones)
-        if (total := float(ones.min())) != LANES:
-            raise ArithmeticError(f"{LANES} ones add up to {total}")
+        ones, total = xp.ones(LANES, np.float32), xp.zeros(1, np.float32)
+        launch_warps(_probe, 1, ones, total)
+        if float(total[0]) != LANES**2:
+            raise ArithmeticError(f"{LANES} sums of {LANES} ones add up to {float(total[0])}")
     except Exception as error:  # The driver, the compiler, the linker and CuPy each have errors of their own.
         cause = f"{type(error).__name__}: {error}".splitlines()[0]
-        raise HyperwordsError(
-            f"--device cuda cannot use this GPU ({cause}); update its driver, and {_INSTALL}"
-        ) from error
+        raise HyperwordsError(f"--device cuda cannot use this GPU ({cause}); {_INSTALL}: {_VERSIONS}") from error
 
 
 def resident_warps() -> int:
@@ -159,5 +158,6 @@ def warp_sum(value: float) -> float:
 
 
 @kernel
-def _sum_lanes(values: Array) -> None:
-    values[cuda.threadIdx.x] = warp_sum(values[cuda.threadIdx.x])
+def _probe(values: Array, total: Array) -> None:
+    """A shuffle and a float atomic, as every trainer has. CUDA 12 cannot build the latter for the newest cards."""
+    cuda.atomic.add(total, 0, np.float32(warp_sum(values[cuda.threadIdx.x])))

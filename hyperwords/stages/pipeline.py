@@ -17,8 +17,8 @@ from hyperwords.formats.fitted import Fitted, WordContextMatrix
 from hyperwords.formats.vectors import write_vectors
 from hyperwords.methods.engine import fit_corpus, saving
 from hyperwords.methods.loading import find_source
+from hyperwords.methods.precompiling import precompiling
 from hyperwords.methods.records import method_named
-from hyperwords.methods.rehearsal import rehearsing
 from hyperwords.progress import log
 from hyperwords.representations.load_flags import represent
 from hyperwords.settings import LOADING, Runtime, Settings
@@ -52,7 +52,7 @@ def corpus2vectors(
             exported = outputs.enter_context(writing_stream(text, origin))
         draft = outputs.enter_context(saving(record.step, out, values, inputs))
         checkpoint = Checkpoint.of(draft, resume)
-        with rehearsing(record.name, settings, runtime):
+        with precompiling(record.name, settings, runtime):
             encoded = as_corpus(corpus, settings, runtime)
         fitted, draft.digest = fit_corpus(method, encoded, settings, runtime, checkpoint), encoded.digest
         fitted.save(draft, runtime)

@@ -12,8 +12,8 @@ from hyperwords.formats.checkpoint import Checkpoint
 from hyperwords.formats.fitted import Weights, history_beside
 from hyperwords.formats.vocabulary import read_token_counts
 from hyperwords.methods.engine import saving
+from hyperwords.methods.precompiling import precompiling
 from hyperwords.methods.records import METHODS
-from hyperwords.methods.rehearsal import rehearsing
 from hyperwords.methods.steps import TRAIN_GLOVE, TRAIN_ON_PAIRS, Step
 from hyperwords.native.devices import check_device
 from hyperwords.settings import Runtime, Settings
@@ -39,7 +39,7 @@ def train(
     check_device(runtime, settings, step.settings)  # Before the corpus is so much as listed.
 
     def fit(checkpoint: Checkpoint) -> Weights:
-        with rehearsing(method, settings, runtime):
+        with precompiling(method, settings, runtime):
             encoded = (as_corpus if clean else as_encoded)(corpus, settings, runtime)
         return step.run([encoded], settings, runtime, checkpoint=checkpoint)
 

@@ -66,7 +66,7 @@ class Simulator:
             stream.work.append(lambda: self.launch(kernel, blocks, threads, 0, arguments))
             return
         self.signatures[kernel].add(tuple(map(kernel.typeof_pyval, arguments)))
-        lanes = self.native.LANES if kernel is self.native._sum_lanes else LANES
+        lanes = self.native.LANES if kernel is self.native._probe else LANES
         grid = (blocks, lanes) if threads == self.native.LANES else (1, 2)
         block = Block(grid[1])
         with pytest.MonkeyPatch.context() as patch:

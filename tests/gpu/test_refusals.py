@@ -16,7 +16,10 @@ from tests.reference.methods import WINDOW_METHODS
 # None of these inputs could be read, so a refusal that names the device came before any reading.
 LINES = [
     *(f"{command} absent out" for command in (*WINDOW_METHODS, "glove", "ppmi2svd", "pmi2svd")),
-    *(f"{command} absent out" for command in ("corpus2vectors", "corpus2svd", "corpus2sgns")),
+    *(
+        f"{command} absent out"
+        for command in ("corpus2vectors", "corpus2vectors --method svd", "corpus2svd", "corpus2sgns")
+    ),
     "sgns --pairs absent out",
     "sgns --counts absent out",
     f"analogy_eval VECTORS {shlex.quote(__file__)} absent",
@@ -52,7 +55,7 @@ class CudaError(RuntimeError):
 @needs("numba_cuda")
 @pytest.mark.parametrize(
     ("status", "message"),
-    [(35, "found no driver"), (100, "found no GPU"), (0, "cannot use this GPU (RuntimeError: too old); update")],
+    [(35, "found no driver"), (100, "found no GPU"), (0, "cannot use this GPU (RuntimeError: too old); run")],
 )
 def test_without_a_driver_or_a_gpu_that_works(cli, monkeypatch, status, message):
     def count():

@@ -31,7 +31,7 @@ class Rehearsal(CpuSamplingTrainer):
         return [Outcome(self.size, 0, 1)]
 
 
-def rehearse(model, settings, epoch=0):
+def dry_run(model, settings, epoch=0):
     trainer = Rehearsal(model, settings, Runtime(cpu=1))
     trainer.run_epoch(epoch, lambda done: None)
     return trainer
@@ -39,7 +39,7 @@ def rehearse(model, settings, epoch=0):
 
 def pairs_trained(model, settings, epoch=0):
     """The total weight of each input and target."""
-    trainer, pairs = rehearse(model, settings, epoch), Counter()
+    trainer, pairs = dry_run(model, settings, epoch), Counter()
     for batches in trainer.plans:
         for examples, _ in read_plan(trainer.planner, batches):
             for inputs, output, weight in examples:
@@ -76,7 +76,7 @@ def test_a_first_epoch_trains_the_pairs_that_corpus2pairs_prints(cli, tmp_path, 
 def test_the_rate_falls_linearly_over_shuffled_pieces():
     settings = small_settings("sgns", epochs=2, alpha=0.5)
     model = model_of("sgns", LINES, settings)
-    first, second = (rehearse(model, settings, epoch).pieces for epoch in range(2))
+    first, second = (dry_run(model, settings, epoch).pieces for epoch in range(2))
     done = np.cumsum([0, *(len(piece.span) for piece in first + second)])
     rates = np.interp(done, [0, 2 * model.size], [0.5, 0.5e-4])
     assert np.allclose([piece.rates for piece in first + second], np.column_stack([rates[:-1], rates[1:]]))

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import numpy as np
 from numba.core import event
@@ -20,44 +21,54 @@ from hyperwords.formats.fitted import Fitted
 from hyperwords.methods.engine import fit_corpus
 from hyperwords.settings import Runtime, Settings, preset
 
-_PROGRAM = f"import json, sys; sys.path[:], *job = json.loads(sys.argv[1]); import {__name__} as m; m.rehearse(*job)"
+_PROGRAM = f"import json, sys; sys.path[:], *job = json.loads(sys.argv[1]); import {__name__} as m; m.warm_up(*job)"
 _CHOOSE_KERNELS = ("neg", "negatives", "deterministic", "pos", "weight", "dyn", "shuffle")
 _WORDS, _REPEATS = 1100, 4  # The SVD has a kernel for matrices of over a thousand rows.
 
 
-class _Rehearsal(event.Listener):
-    def __init__(self, job: str) -> None:
-        self.jobs, self.processes = [job], list[subprocess.Popen[bytes]]()
+class _OnFirstCompile(event.Listener):
+    """Starts a process when numba first has to compile."""
+
+    def __init__(self, command: list[str]) -> None:
+        self.command = command
+        self.process: subprocess.Popen[bytes] | None = None
 
     def on_start(self, compiling: event.Event) -> None:
-        if self.jobs:
-            silent = subprocess.DEVNULL
+        command, self.command = self.command, []
+        if command:
             with suppress(OSError):
-                words = [sys.executable, "-P", "-c", _PROGRAM, self.jobs.pop()]
-                self.processes.append(subprocess.Popen(words, stdin=silent, stdout=silent, stderr=silent))
+                silent = subprocess.DEVNULL
+                self.process = subprocess.Popen(command, stdin=silent, stdout=silent, stderr=silent)
 
     def on_end(self, compiling: event.Event) -> None:
         pass
 
 
 @contextmanager
-def rehearsing(method: str, settings: Settings, runtime: Runtime) -> Iterator[None]:
+def precompiling(method: str, settings: Settings, runtime: Runtime) -> Iterator[None]:
     """Read the text within this. Nothing is started unless that has to compile."""
-    rehearsal = _Rehearsal(json.dumps([list(map(str, sys.path)), method, settings.values(_CHOOSE_KERNELS)]))
-    if runtime.threads == 1 or runtime.device != "cpu":
-        rehearsal.jobs.clear()
+    if runtime.threads == 1 or runtime.device != "cpu" or not _has_interpreter():
+        yield
+        return
+    job = json.dumps([list(map(str, sys.path)), method, settings.select(_CHOOSE_KERNELS)])
+    listener = _OnFirstCompile([sys.executable, "-P", "-c", _PROGRAM, job])
     try:
-        with event.install_listener("numba:compile", rehearsal):
+        with event.install_listener("numba:compile", listener):
             yield
-        for process in rehearsal.processes:
-            process.wait()
+        if listener.process:
+            listener.process.wait()
     finally:
-        for process in rehearsal.processes:
-            process.kill()
-            process.wait()
+        if listener.process:
+            listener.process.kill()
+            listener.process.wait()
 
 
-def rehearse(method: str, flags: dict[str, object]) -> Fitted:
+def _has_interpreter() -> bool:
+    """In a frozen program, or one that embeds Python, `sys.executable` is that program, or is unset."""
+    return not getattr(sys, "frozen", False) and Path(sys.executable or "").name.lower().startswith("python")
+
+
+def warm_up(method: str, flags: dict[str, object]) -> Fitted:
     ids = np.random.default_rng(1).permutation(np.arange(_WORDS * _REPEATS, dtype=np.uint32) % _WORDS)
     ids[0] |= LINE_START
     words = TokenList.of([f"{row:04}" for row in range(_WORDS)])

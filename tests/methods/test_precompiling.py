@@ -4,8 +4,12 @@ import os
 import subprocess
 import sys
 
+import pytest
+from numba import njit
+
+from hyperwords.methods.precompiling import precompiling, warm_up
 from hyperwords.methods.records import METHODS
-from hyperwords.methods.rehearsal import rehearse
+from hyperwords.settings import Runtime, Settings
 from tests.reference.training_runs import write_corpus
 from tests.reference.windows import zipf_lines
 
@@ -31,6 +35,21 @@ def test_a_first_run_finds_the_trainers_kernels_compiled_when_it_has_read_the_te
     assert not [module for module in compiled if module.startswith("hyperwords.training")]
 
 
-def test_every_method_can_be_rehearsed():
+def test_every_method_can_run_on_the_made_up_text():
     for method in METHODS:
-        assert len(rehearse(method, {"neg": 1 if method in ("ppmi", "svd") else 5}).words) > 1024
+        assert len(warm_up(method, {"neg": 1 if method in ("ppmi", "svd") else 5}).words) > 1024
+
+
+@pytest.mark.parametrize(
+    ("executable", "frozen", "started"),
+    [("/bin/python3", False, 1), ("/bin/python3", True, 0), ("/bin/uwsgi", False, 0), ("", False, 0), (None, False, 0)],
+)
+def test_only_an_interpreter_is_started_and_only_once(monkeypatch, executable, frozen, started):
+    commands = []
+    monkeypatch.setattr(sys, "executable", executable)
+    monkeypatch.setattr(sys, "frozen", frozen, raising=False)
+    monkeypatch.setattr(subprocess, "Popen", lambda command, **streams: commands.append(command))
+    with precompiling("sgns", Settings(), Runtime(cpu=2)):
+        for _ in range(2):
+            njit(lambda: 1)()
+    assert len(commands) == started
