@@ -66,16 +66,16 @@ def _cleaned_once(texts: Sequence[str], stage: History) -> list[str]:
     if others := [text for text in texts if text not in done and len(text) <= MAX_TOKEN_BYTES // 16]:
         from hyperwords.corpus.clean import clean_text  # It brings in numba, which most queries do without.
 
-        settings = _settings(bool(stage.get("ascii")), bool(stage.get("keep_case")), stage.get("rules"))
+        settings = _settings(bool(stage.get("ascii")), bool(stage.get("keep_case")))
         lines = "".join(_UNWRITABLE.sub(" ", text) + "\n" for text in others)
         done |= zip(others, clean_text(lines, settings).split("\n"), strict=False)
     return [done.get(text, text) for text in texts]
 
 
 @cache
-def _settings(ascii: bool, keep_case: bool, rules: int | None) -> Settings:
+def _settings(ascii: bool, keep_case: bool) -> Settings:
     """Making them takes longer than cleaning a word."""
-    return Settings(ascii=ascii, keep_case=keep_case, rules=rules)
+    return Settings(ascii=ascii, keep_case=keep_case)
 
 
 def _replaced(text: str, table: Mapping[str, str]) -> str:
