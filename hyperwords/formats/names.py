@@ -1,6 +1,8 @@
 """What a file's name says that it holds."""
 
+import re
 from pathlib import Path
+from urllib.parse import unquote
 
 from hyperwords.formats.artefact import PathLike
 
@@ -9,6 +11,10 @@ TABLES = ("csv", "tsv", "jsonl", "parquet")
 
 _FORMATS = {f".{name}": name for name in (*TABLES, "html", "conllu")}
 _FORMATS |= {".ndjson": "jsonl", ".xml": "tei", ".tei": "tei", ".htm": "html", ".xhtml": "html"}
+_FORMATS |= {".srt": "subtitles", ".vtt": "subtitles", ".vert": "vertical", ".vrt": "vertical"}
+
+_BOOKKEEPING = re.compile(r"_SUCCESS|_(common_|spark_)?metadata|_temporary|_(started|committed)_\d+")
+_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 _NOT_TEXT = {
     **dict.fromkeys((".zip", ".7z", ".rar"), "a {} archive; unpack it, and name the file or the folder that comes out"),
@@ -17,6 +23,7 @@ _NOT_TEXT = {
     **dict.fromkeys((".odt", ".rtf"), "a word processor's {} file; save it as plain text, or convert it with pandoc"),
     **dict.fromkeys((".xlsx", ".xls"), "an Excel spreadsheet; save it as CSV UTF-8"),
     ".ods": "a spreadsheet; save it as CSV",
+    **dict.fromkeys((".ass", ".ssa", ".sbv"), "a file of subtitles; convert it to .srt, as with ffmpeg"),
     ".pdf": "a PDF; take its text out first, as with pdftotext",
     ".epub": "an EPUB book; convert it to plain text, as with pandoc",
 }
@@ -30,6 +37,18 @@ def unpacked_name(path: PathLike) -> Path:
 def format_of(path: PathLike) -> str:
     """A value of --format."""
     return _FORMATS.get(unpacked_name(path).suffix.lower(), "text")
+
+
+def partition_columns(path: PathLike) -> dict[str, str]:
+    """A table that was partitioned keeps some columns in its folders' names alone, as in party=Whig/part-0.parquet."""
+    folders = Path(path).parent.parts if format_of(path) in TABLES else ()
+    pairs = (map(unquote, folder.split("=", 1)) for folder in folders if "=" in folder)
+    return {name: "" if value == _NO_VALUE else value for name, value in pairs}
+
+
+def is_bookkeeping(path: PathLike) -> bool:
+    """Whether this is what Spark, Dask or pyarrow leave beside the parts of a table."""
+    return bool(_BOOKKEEPING.fullmatch(Path(path).name))
 
 
 def why_not_text(path: PathLike) -> str | None:
