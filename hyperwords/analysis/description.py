@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from hyperwords.corpus.documents import Documents, documents_of
+from hyperwords.corpus.documents import Documents
 from hyperwords.corpus.encoded import ID_MASK, LINE_START, EncodedCorpus, spans_of
 from hyperwords.corpus.groups import groups_of
 from hyperwords.corpus.metadata import Metadata, tidy
@@ -51,7 +51,7 @@ class Description:
 def describe(
     corpus: EncodedCorpus, by: str | None = None, top: int = 10, runtime: Runtime | None = None
 ) -> Description:
-    documents = documents_of(corpus, runtime or Runtime())
+    documents = corpus.documents
     return Description(
         len(documents),
         documents.name,

@@ -3,12 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from hyperwords.corpus.corpus import Corpus
-from hyperwords.corpus.encode import CorpusSource
+from hyperwords.corpus.corpus import Corpus, CorpusSource
 from hyperwords.corpus.phrases import CONNECTORS, MIN_COUNT, THRESHOLD, Phrase, phrases_of
-from hyperwords.corpus.typed import as_listed
 from hyperwords.options import Real, Whole
-from hyperwords.settings import split_runtime
 
 
 def find_phrases(
@@ -25,6 +22,6 @@ def find_phrases(
     """
     min_count, threshold = Whole(1, 10**12).read("--min-count", min_count), Real(-1, 1).read("--threshold", threshold)
     typed = connectors.replace(",", " ").split() if isinstance(connectors, str) else list(connectors)
-    text = Corpus(corpus, **flags)
-    connectors = as_listed(typed, (), text.history)
-    return list(phrases_of(text, split_runtime(flags)[1], min_count, threshold, connectors).values())
+    text = Corpus(corpus, quotable=False, **flags)
+    connectors = text.preparation.spell(typed)
+    return list(phrases_of(text.encoded, text.runtime, min_count, threshold, connectors).values())

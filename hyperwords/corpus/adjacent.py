@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hyperwords.corpus.encoded import ID_MASK, LINE_START, EncodedCorpus
+from hyperwords.corpus.encoded import ID_MASK, LINE_START, TokenIds
 from hyperwords.errors import InputError
 from hyperwords.formats.arrays import ArrayFile
 from hyperwords.native.jit import kernel
@@ -37,9 +37,7 @@ class Adjacent(NamedTuple):
     distinct: int  # How many pairs these were chosen from
 
 
-def adjacent_pairs(
-    corpus: EncodedCorpus, connectors: Sequence[int], min_count: int, runtime: Runtime
-) -> Iterator[Adjacent]:
+def adjacent_pairs(corpus: TokenIds, connectors: Sequence[int], min_count: int, runtime: Runtime) -> Iterator[Adjacent]:
     """Yield, in parts, the pairs that occur at least `min_count` times. `connectors` are ids."""
     frequent, base = int(np.count_nonzero(corpus.counts >= min_count)), len(connectors) + 1
     if (frequent * base) ** 2 >= _HASHED:

@@ -2,20 +2,16 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from hyperwords.corpus.encoded import EncodedCorpus
 from hyperwords.corpus.metadata import Metadata, no_columns, tidy
-from hyperwords.corpus.samples import take_documents
 from hyperwords.corpus.values import MISSING, compare, is_ordered, loosely, number_in, unordered
 from hyperwords.errors import HyperwordsError, UsageError, unknown_name
 from hyperwords.formats.columns import column_named, listed
 from hyperwords.progress import log
-from hyperwords.settings import Runtime
 
 _CONDITION = re.compile(r"(?P<column>[^=<>!]+?)\s*(?P<sign>[=!<>]=|[=<>])\s*(?P<value>(?![=<>]).*)", re.DOTALL)
 _ORDERS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
@@ -95,17 +91,12 @@ class Selection:
         log.info("%s of %s documents have %s%s", f"{self._chosen:,}", f"{self._seen:,}", self._where, missing)
 
 
-def selected(corpus: EncodedCorpus, where: str | None, runtime: Runtime) -> EncodedCorpus:
-    """The documents of a corpus that has been read already."""
-    earlier = corpus.history.get("where")
-    if where is None or where == earlier:
-        return corpus
-    selection, metadata = Selection(where), corpus.documents.metadata if corpus.documents else Metadata()
+def rows_where(metadata: Metadata, where: str) -> np.ndarray:
+    """The documents that meet the conditions, of a corpus that has been read already."""
+    selection = Selection(where)
     chosen = [selection.choose(*batch) for batch in metadata.batches()]
     selection.report()
-    taken = take_documents(corpus, np.flatnonzero(np.concatenate(chosen)), runtime)
-    history = corpus.history | {"where": f"{earlier} && {where}" if earlier else where}
-    return replace(taken, name=corpus.name, history=history)
+    return np.flatnonzero(np.concatenate(chosen))
 
 
 def _parse(text: str) -> _Condition:

@@ -1,34 +1,35 @@
-"""From text to token ids, in one streamed pass on all cores."""
+"""From text to token ids, in one streamed pass on all cores.
 
-import os
+The cleaner works on blocks of many documents, and knows nothing of them. So the reader puts a token of its own, the
+mark, after each document. Once the text is tokens, the marks are taken out, and their places are the documents' bounds.
+"""
+
+import secrets
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
-from typing import Any, NamedTuple
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from hyperwords.corpus.clean import map_cleaned
-from hyperwords.corpus.conditions import selected
-from hyperwords.corpus.encoded import LINE_START, EncodedCorpus, ranked_corpus
+from hyperwords.corpus.clean import Cleaned, clean_blocks
+from hyperwords.corpus.documents import Documents
+from hyperwords.corpus.encoded import LINE_START, TokenIds, ranked_ids
 from hyperwords.corpus.interning import TablePool
-from hyperwords.corpus.marks import MARK, DocumentCollector, split_at_marks
-from hyperwords.corpus.preparation import text_history
-from hyperwords.corpus.reader import CorpusReader
-from hyperwords.corpus.respelling import Respelling, respelled
-from hyperwords.corpus.source import STRINGS, corpus_files, no_words, string_blocks
-from hyperwords.corpus.token_lists import encode_token_lists
-from hyperwords.corpus.tokens import check_text
-from hyperwords.errors import UsageError
+from hyperwords.corpus.metadata import Metadata
+from hyperwords.corpus.printed import PrintedPiece, PrintedWriter
+from hyperwords.corpus.reader import CorpusReader, Waiting
+from hyperwords.corpus.source import corpus_files, no_words
+from hyperwords.corpus.tokens import Tokens, check_text, split
 from hyperwords.formats.arrays import ArrayFile
-from hyperwords.formats.artefact import PathLike
-from hyperwords.formats.records import is_frame
 from hyperwords.formats.text import Block
 from hyperwords.native.threads import interruptible, ordered_map
 from hyperwords.progress import log
-from hyperwords.settings import CLEANING, READING, Runtime, Settings
+from hyperwords.settings import Runtime, Settings
 
-CorpusSource = PathLike | EncodedCorpus | Iterable[str] | Iterable[Iterable[str]]
+MARK = "x" + secrets.token_hex(8)  # No cleaning changes it, and no text has it, since it is new in each process.
 
 
 class _Numbered(NamedTuple):
@@ -36,88 +37,122 @@ class _Numbered(NamedTuple):
     table: int
     ends_line: bool
     document_ends: np.ndarray  # Places in `ids`
+    printed: PrintedPiece | None
 
 
-def encode(corpus: CorpusSource, settings: Settings, runtime: Runtime, clean: bool = False) -> EncodedCorpus:
-    """Tokenise a path, `-`, a data frame, or strings or token lists. With `clean`, text is cleaned first."""
-    history = text_history([corpus], settings, clean)
-    if isinstance(corpus, str | os.PathLike) or is_frame(corpus):
-        respelling = Respelling(settings, history)
-        reader = CorpusReader(corpus, settings, runtime, MARK)
-        collector = DocumentCollector(reader.waiting, runtime)
-        encoded = _encode_blocks(reader.name, reader.blocks(), settings, runtime, clean, collector)
-    else:
-        if isinstance(corpus, bytes) or not isinstance(corpus, Iterable):
-            kinds = "a path, a data frame, or an iterable of strings or token lists"
-            raise UsageError(f"a corpus is {kinds}, not {type(corpus).__name__}")
-        for name in {"format", "text", "metadata", "where"}.intersection(settings.changed()):
-            raise UsageError(f"{name} is for files and data frames; put the texts in a data frame, or drop it")
-        items: Iterator[Any] = iter(corpus)
-        first = next(items, "")
-        if isinstance(first, str):
-            respelling = Respelling(settings, history)
-            encoded = _encode_blocks(STRINGS, string_blocks(chain([first], items)), settings, runtime, clean)
-        else:
-            respelling = Respelling(settings, Settings(clean=False).identity(READING) | {"tokens": True})
-            encoded = encode_token_lists(chain([first], items), runtime)
-    return respelling.apply(encoded, runtime)
-
-
-def _encode_blocks(
-    name: str,
-    blocks: Iterable[Block],
-    settings: Settings,
-    runtime: Runtime,
-    clean: bool,
-    collector: DocumentCollector | None = None,
-) -> EncodedCorpus:
+def encode_text(
+    reader: CorpusReader, settings: Settings, runtime: Runtime, *, quotable: bool, keep_empty: bool
+) -> tuple[TokenIds, Documents]:
+    """Tokenise what a reader gives, which must have the `MARK`."""
     tables, ids = TablePool(runtime.memory // 4), ArrayFile.scratch(runtime.tmp, np.uint32)
+    printer = PrintedWriter(reader.pages, runtime.tmp) if quotable else None
+    collector = _DocumentCollector(reader.waiting, keep_empty, runtime)
     stretches: list[tuple[range, int]] = []  # Which table numbered which tokens
     line_ended = True
-    for piece in _number_blocks(blocks, settings, runtime, clean, tables):
-        if collector and len(piece.document_ends):
-            collector.add(len(ids) + piece.document_ends)
+    for piece in _number_blocks(reader.blocks(), settings, runtime, quotable, tables):
+        settled = collector.add(len(ids) + piece.document_ends)
+        if printer and piece.printed:
+            printer.add(piece.printed)
+            for batch in settled:
+                printer.settle(batch.number, batch.in_paragraphs)
         if len(piece.ids):
             piece.ids[0] |= LINE_START * line_ended
             stretches.append((range(ids.append(piece.ids), len(ids)), piece.table))
             line_ended = False
         line_ended |= piece.ends_line
     if not stretches:
-        raise no_words(name, clean and settings.ascii)
+        raise no_words(reader.name, settings.clean and settings.ascii)
     words, counts, translations = interruptible(tables.merge)
     translated = [(span, translations[table]) for span, table in stretches]
-    documents = collector.finish(name) if collector else None
-    return replace(ranked_corpus(name, words, counts, ids, translated, runtime), documents=documents)
+    encoded = ranked_ids(reader.name, words, counts, ids, translated, runtime)
+    return replace(encoded, printed=printer.finish() if printer else None), collector.finish(reader.name, ids)
 
 
-def as_encoded(corpus: CorpusSource, settings: Settings, runtime: Runtime) -> EncodedCorpus:
-    """For a stage that takes text, with its tokens as they are, or a corpus that is already encoded."""
-    if isinstance(corpus, EncodedCorpus):
-        return respelled(selected(corpus, settings.where, runtime), settings, runtime)
-    if flags := settings.flags(name for name in CLEANING if name in settings.changed()):
-        log.warning("a single stage takes its tokens as they are, so %s does nothing; give it a Corpus", flags)
-    return encode(corpus, settings, runtime)
+class _DocumentCollector:
+    """Pairs the marks, as they come, with the columns that a reader has waiting."""
 
+    def __init__(self, waiting: deque[Waiting], keep_empty: bool, runtime: Runtime) -> None:
+        self._waiting, self._keep_empty, self._runtime = waiting, keep_empty, runtime
+        self._bounds, self._metadata = ArrayFile.scratch(runtime.tmp, np.int64), Metadata()
+        self._ends = np.zeros(1, np.int64)  # The last bound that is settled, and those that are not
+        self._bounds.append(self._ends)
+        self._left_out = 0
 
-def input_paths(corpus: CorpusSource) -> list[PathLike]:
-    """The files that a stage reads for this corpus, and so must not replace."""
-    return corpus_files(corpus) if isinstance(corpus, str | os.PathLike) else []
+    def add(self, ends: np.ndarray) -> list[Waiting]:
+        """Return the batches that these marks complete."""
+        self._ends, settled = np.concatenate([self._ends, ends]), []
+        while self._waiting and self._waiting[0].number < len(self._ends):
+            settled.append(self._waiting.popleft())
+            number, columns, _ = settled[-1]
+            bounds, self._ends = self._ends[: number + 1], self._ends[number:]
+            kept = (bounds[1:] > bounds[:-1]) | self._keep_empty
+            if not kept.all():
+                columns = {name: list(compress(cells, kept.tolist())) for name, cells in columns.items()}
+            self._bounds.append(bounds[1:][kept])
+            self._metadata.append(int(kept.sum()), columns, self._runtime.tmp)
+            self._left_out += number - int(kept.sum())
+        return settled
+
+    def finish(self, name: str, ids: ArrayFile) -> Documents:
+        """One plain file has no marks, and its lines are its documents."""
+        if self._left_out:
+            counted = f"{self._left_out:,} of {self._left_out + len(self._metadata):,}"
+            log.warning("%s: left out %s documents, for having no text", name, counted)
+        if not len(self._metadata):
+            return Documents(ids, self._runtime)
+        return Documents(ids, self._runtime, self._bounds.map(), self._metadata, "document")
 
 
 def _number_blocks(
-    blocks: Iterable[Block], settings: Settings, runtime: Runtime, clean: bool, tables: TablePool
+    blocks: Iterable[Block], settings: Settings, runtime: Runtime, quotable: bool, tables: TablePool
 ) -> Iterator[_Numbered]:
-    def number(block: Block) -> _Numbered:
-        tokens, breaks, document_ends = split_at_marks(block)
+    def number(cleaned: Cleaned) -> _Numbered:
+        block, text, edges = cleaned
+        tokens, breaks = split(block)
+        if quotable and edges is None:
+            edges = np.column_stack([tokens.starts, tokens.stops]).ravel().astype(np.int32)
+        printed = None if edges is None else PrintedPiece.of(text, edges, MARK.encode())
+        tokens, breaks, document_ends = _without_marks(block, tokens, breaks)
         with tables.borrow() as (which, table):
             ids = table.add(tokens).view(np.uint32)
         ids |= breaks[:-1] * np.uint32(LINE_START)
-        return _Numbered(ids, which, bool(breaks[-1]), document_ends)
+        return _Numbered(ids, which, bool(breaks[-1]), document_ends, printed)
 
     def check_and_number(block: Block) -> _Numbered:
         check_text(block)
-        return number(block if block.data else block._replace(data=b"\n"))
+        block = block if block.data else block._replace(data=b"\n")
+        return number(Cleaned(block, block.data, None))
 
-    if clean:
-        return map_cleaned(number, blocks, settings, runtime.threads)
+    if settings.clean:
+        return clean_blocks(number, blocks, settings, runtime.threads, located=quotable)
     return ordered_map(check_and_number, blocks, runtime.threads)
+
+
+def _without_marks(block: Block, tokens: Tokens, breaks: np.ndarray) -> tuple[Tokens, np.ndarray, np.ndarray]:
+    """The other tokens and their breaks; and for each mark, how many of them are before it."""
+    if MARK.encode() not in block.data:
+        return tokens, breaks, np.empty(0, np.int64)
+    as_long = np.flatnonzero(tokens.stops - tokens.starts == len(MARK))
+    spellings = sliding_window_view(tokens.data, len(MARK))[tokens.starts[as_long]]
+    marks = as_long[spellings.view(f"S{len(MARK)}")[:, 0] == MARK.encode()]
+    kept = np.ones(len(breaks), bool)
+    kept[marks] = False  # A line ends after a mark too, so no break is lost.
+    return tokens.take(kept[:-1]), breaks[kept], marks - np.arange(len(marks))
+
+
+# Bridges
+
+CorpusSource = object
+input_paths = corpus_files
+
+
+def as_encoded(source, settings, runtime):
+    from hyperwords.corpus.corpus import Corpus
+
+    return Corpus(source, settings, runtime, tokenized=True, quotable=False)
+
+
+def encode(source, settings, runtime, clean=False):
+    from hyperwords.corpus.corpus import Corpus
+
+    return Corpus(source, settings, runtime, tokenized=not clean, quotable=False)

@@ -1,24 +1,20 @@
 """Documents put together by their metadata: the groups of --by, which are compared, and the units of --unit."""
 
-import hashlib
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from hyperwords.corpus.documents import Documents, documents_of, lines_of
-from hyperwords.corpus.encoded import ID_MASK, EncodedCorpus
+from hyperwords.corpus.documents import Documents
 from hyperwords.corpus.metadata import Metadata
-from hyperwords.corpus.samples import take_documents
 from hyperwords.corpus.values import MISSING, compare, is_ordered, loosely, number_in, unordered
 from hyperwords.errors import HyperwordsError, UsageError
 from hyperwords.formats.columns import column_named
 from hyperwords.progress import log
-from hyperwords.settings import Runtime
 
 MIN_UNITS = 3  # Fewer in a group say next to nothing about how it varies.
 MOST_GROUPS = 100  # That an analysis compares
@@ -117,30 +113,34 @@ def require_few(by: str, groups: int, most: int = MOST_GROUPS) -> None:
         raise HyperwordsError(f"--by {by} makes {groups:,} groups, and the limit is {most:,}; {remedy}")
 
 
-def split_by(corpus: EncodedCorpus, by: str, runtime: Runtime) -> dict[str, EncodedCorpus]:
-    """A corpus for each group, which has its name."""
-    groups = groups_of(documents_of(corpus, runtime), by)
-    rows = {name: np.flatnonzero(groups.codes == at) for at, name in enumerate(groups.names)}
-    return {name: replace(take_documents(corpus, own, runtime), name=name) for name, own in rows.items()}
+def split_by(corpus, by, runtime):
+    """A bridge."""
+    return corpus.by(by)
 
 
-def units_of(corpus: EncodedCorpus, unit: str | None, runtime: Runtime, by: Sequence[Variable] = ()) -> Units:
+def units_of(corpus, unit, runtime, by=()):
+    """A bridge."""
+    return choose_units(corpus.documents, unit, by)
+
+
+def choose_units(documents: Documents, unit: str | None = None, by: Sequence[Variable] = ()) -> Units:
     """What counts as one observation: a "line", a "document", or the documents that share a value of a column.
 
     With no `unit`, it is the column that the labels of `by` belong to, such as the speaker, and otherwise the document.
     A copy of a document is in the unit of its original.
     """
-    documents = lines_of(corpus, runtime) if unit == "line" else documents_of(corpus, runtime)
-    bounds = documents.bounds.read(0, len(documents.bounds))
+    documents = documents.lines() if unit == "line" else documents
+    bounds = documents.bounds
     if unit == "line":
         return Units(unit, bounds, np.arange(len(documents)), len(documents))
-    originals = _originals(corpus, documents)
+    has_words = documents.lengths() > 0
+    originals = np.where(has_words, documents.copies(), has_words.argmax())  # An empty one is no unit of its own.
     is_original, notes = originals == np.arange(len(originals)), list[str]()
     if unit is None:
         column, notes = _speakers(documents.metadata, by, is_original)
     else:
         column = None if unit == "document" else _named_unit(documents.metadata, unit)
-    if copies := int((~is_original).sum()):
+    if copies := int((has_words & ~is_original).sum()):
         notes.append(f"Copies count as one with their originals: {counted_units(copies, documents.name)}.")
     distinct, codes = np.unique(originals if column is None else _filled(column.codes)[originals], return_inverse=True)
     return Units(documents.name if column is None else column.name, bounds, codes, len(distinct), tuple(notes))
@@ -149,16 +149,6 @@ def units_of(corpus: EncodedCorpus, unit: str | None, runtime: Runtime, by: Sequ
 def counted_units(count: int, name: str) -> str:
     plural = "s" * (count != 1)
     return f"{count:,} {name}{plural}" if name in ("line", "document") else f"{count:,} value{plural} of {name}"
-
-
-def _originals(corpus: EncodedCorpus, documents: Documents) -> np.ndarray:
-    firsts: dict[bytes, int] = {}
-    found = []
-    for _, bounds in documents.batches():
-        ids = corpus.ids.read(bounds[0], bounds[-1]) & ID_MASK
-        for start, stop in pairwise((bounds - bounds[0]).tolist()):
-            found.append(firsts.setdefault(hashlib.sha1(ids[start:stop].data).digest(), len(found)))
-    return np.array(found)
 
 
 def _named_unit(metadata: Metadata, unit: str) -> Variable:

@@ -2,7 +2,7 @@
 
 import json
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import msgspec
@@ -12,18 +12,32 @@ from hyperwords.errors import UsageError, unknown_name
 from hyperwords.formats.arrays import ArrayFile
 from hyperwords.formats.columns import Columns, column_named
 
-_BYTES_AT_ONCE = 2**20
 _ROWS_AT_ONCE = 2**13
 
 
 class Metadata:
-    """A row for each document, and every cell a string. A line of the file is a batch of rows, as JSON."""
+    """A row for each document, and every cell a string. The file has batches of rows, each a JSON object of columns.
 
-    def __init__(self, file: ArrayFile | None = None, names: Iterable[str] = (), length: int = 0) -> None:
-        self.file, self.names, self._length = file, list(names), length
+    Attributes:
+        starts: The row and the offset at which each batch starts, and after them those of the end.
+    """
+
+    def __init__(
+        self,
+        file: ArrayFile | None = None,
+        names: Iterable[str] = (),
+        starts: Iterable[Sequence[int]] = ((0, 0),),
+        chosen: np.ndarray | None = None,
+    ) -> None:
+        self.file, self.names, self.starts, self._chosen = file, list(names), list(starts), chosen
+
+    @classmethod
+    def blank(cls, length: int) -> "Metadata":
+        """Rows with no columns."""
+        return cls(starts=[(0, 0), (length, 0)])
 
     def __len__(self) -> int:
-        return self._length
+        return self.starts[-1][0] if self._chosen is None else len(self._chosen)
 
     def __repr__(self) -> str:
         return f"<Metadata: {len(self):,} rows of {', '.join(self.names) or 'no columns'}>"
@@ -32,27 +46,32 @@ class Metadata:
         """Add rows, which need not have the columns of the others. The first ones make a scratch file in `folder`."""
         if self.file is None:
             self.file = ArrayFile.scratch(folder, np.uint8)
-        batch = {column_named(name, self.names, columns) or name: cells for name, cells in columns.items()}
-        self.names += [name for name in batch if name not in self.names]
+        known = set(self.names)
+        batch = {
+            name if name in known else column_named(name, self.names, columns) or name: cells
+            for name, cells in columns.items()
+        }
+        self.names += [name for name in batch if name not in known]
         try:
-            line = msgspec.json.encode([length, batch])
+            line = msgspec.json.encode(batch)
         except UnicodeEncodeError:  # A file's name or a JSON string can hold half of a character.
-            line = json.dumps([length, batch]).encode()
+            line = json.dumps(batch).encode()
         self.file.append(np.frombuffer(line + b"\n", np.uint8))
-        self._length += length
+        self.starts.append((len(self) + length, len(self.file)))
+
+    def take(self, rows: np.ndarray) -> "Metadata":
+        """These rows, in this order. Nothing is read until they are wanted."""
+        return Metadata(self.file, self.names, self.starts, rows if self._chosen is None else self._chosen[rows])
 
     def batches(self) -> Iterator[tuple[int, Columns]]:
-        """Yield a number of rows and their columns, until all have come."""
-        if self.file is None:
-            for start in range(0, len(self), _ROWS_AT_ONCE):
-                yield min(_ROWS_AT_ONCE, len(self) - start), {}
+        """Yield a number of rows and their columns, until all have come. Rows that are out of order come at once."""
+        if self._chosen is None:
+            yield from map(self._batch, range(len(self.starts) - 1))
             return
-        rest = b""
-        for start in range(0, len(self.file), _BYTES_AT_ONCE):
-            data = self.file.read(start, min(start + _BYTES_AT_ONCE, len(self.file))).tobytes()
-            *lines, rest = (rest + data).split(b"\n")
-            for length, columns in map(json.loads, lines):
-                yield length, {name: columns.get(name) or [""] * length for name in self.names}
+        size = len(self) if (np.diff(self._chosen) < 0).any() else _ROWS_AT_ONCE
+        for start in range(0, len(self), size):
+            rows = self._chosen[start : start + size]
+            yield len(rows), self._gathered(rows)
 
     def rows(self) -> Iterator[dict[str, str]]:
         for length, columns in self.batches():
@@ -77,23 +96,20 @@ class Metadata:
             raise unknown_name("column", typed, self.names)
         return name
 
-    def take(self, rows: np.ndarray, folder: Path | None = None) -> "Metadata":
-        """These rows, in this order. Only rows that are out of order pass through memory all at once."""
-        if not self.names:
-            return Metadata(length=len(rows))
-        taken, first = Metadata(), 0
-        if (np.diff(rows) < 0).any():
-            columns = {name: np.array(self.column(name), object)[rows] for name in self.names}
-            for start in range(0, len(rows), _ROWS_AT_ONCE):
-                batch = {name: cells[start : start + _ROWS_AT_ONCE].tolist() for name, cells in columns.items()}
-                taken.append(min(_ROWS_AT_ONCE, len(rows) - start), batch, folder)
-            return taken
-        for length, batch in self.batches():
-            start, stop = np.searchsorted(rows, [first, first + length])
-            if places := (rows[start:stop] - first).tolist():
-                taken.append(len(places), {name: [cells[at] for at in places] for name, cells in batch.items()}, folder)
-            first += length
-        return taken
+    def _batch(self, number: int) -> tuple[int, Columns]:
+        (first, start), (last, stop) = self.starts[number : number + 2]
+        columns = json.loads(self.file.read_bytes(start, stop)) if self.file else {}
+        return last - first, {name: columns.get(name) or [""] * (last - first) for name in self.names}
+
+    def _gathered(self, rows: np.ndarray) -> Columns:
+        distinct, places = np.unique(rows, return_inverse=True)
+        firsts = [first for first, _ in self.starts]
+        cuts, columns = np.searchsorted(distinct, firsts), {name: list[str]() for name in self.names}
+        for number in np.flatnonzero(np.diff(cuts)).tolist() if self.names else ():
+            own = (distinct[cuts[number] : cuts[number + 1]] - firsts[number]).tolist()
+            for name, cells in self._batch(number)[1].items():
+                columns[name] += map(cells.__getitem__, own)
+        return {name: list(map(cells.__getitem__, places.tolist())) for name, cells in columns.items()}
 
 
 def tidy(cell: str) -> str:

@@ -10,7 +10,7 @@ from itertools import compress, count
 import numpy as np
 
 from hyperwords.corpus.adjacent import adjacent_pairs
-from hyperwords.corpus.encoded import EncodedCorpus
+from hyperwords.corpus.encoded import TokenIds
 from hyperwords.corpus.rewriting import Words, rewrite
 from hyperwords.settings import Runtime
 
@@ -29,7 +29,7 @@ class Phrase:
 
 
 def phrases_of(
-    corpus: EncodedCorpus,
+    corpus: TokenIds,
     runtime: Runtime,
     min_count: int = MIN_COUNT,
     threshold: float = THRESHOLD,
@@ -55,7 +55,7 @@ def joining(phrases: Iterable[Words]) -> dict[Words, Words]:
 
 
 def _scored_pairs(
-    corpus: EncodedCorpus, min_count: int, threshold: float, connectors: Collection[str], runtime: Runtime
+    corpus: TokenIds, min_count: int, threshold: float, connectors: Collection[str], runtime: Runtime
 ) -> dict[Words, tuple[int, float, float]]:
     """The count and the two scores of each pair that passes."""
     words, tokens = corpus.words[: int((corpus.counts >= min_count).sum())], len(corpus.ids)

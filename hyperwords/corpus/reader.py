@@ -2,25 +2,29 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from hyperwords.corpus.conditions import Selection
-from hyperwords.corpus.file_metadata import joined_rows
-from hyperwords.corpus.metadata import no_columns
+from hyperwords.corpus.in_memory import Rows
+from hyperwords.corpus.metadata import Metadata, no_columns, tidy
+from hyperwords.corpus.preparation import Preparation
+from hyperwords.corpus.printed import PAGE_BREAK
 from hyperwords.corpus.source import block_size, corpus_files
+from hyperwords.corpus.wrapping import unwrap, unwrapped
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike
-from hyperwords.formats.columns import Columns, as_columns, transposed
-from hyperwords.formats.documents import Batch, Document, read_documents, text_batches
-from hyperwords.formats.names import format_of, why_not_text
-from hyperwords.formats.records import is_frame, read_frame
+from hyperwords.formats.columns import Columns, as_columns, listed, transposed
+from hyperwords.formats.documents import Batch, Document, read_columns, read_documents
+from hyperwords.formats.names import TABLES, format_of, unpacked_name, why_not_text
 from hyperwords.formats.text import WHITE_SPACE, Block, plain_size, read_blocks, without_byte_order_marks
 from hyperwords.limits import MAX_TOKEN_BYTES
-from hyperwords.progress import progress
+from hyperwords.progress import log, progress
 from hyperwords.settings import Runtime, Settings
+
+_PAGE_BREAK = PAGE_BREAK.encode()
 
 _Item = tuple[PathLike, dict[str, str], Batch | Document]  # A file, what is known of it, and some of its documents
 
@@ -34,48 +38,69 @@ class _Extract(Block):
         return InputError(self.path, f"near {near!r}, {problem}")
 
 
+class Waiting(NamedTuple):
+    """Documents whose text is on its way through the cleaner."""
+
+    number: int
+    columns: Columns
+    in_paragraphs: bool = False
+
+
 class CorpusReader:
-    """Reads a path or a data frame, once. Given a `mark`, it puts that token on a line after each document.
+    """Reads a path, a list of paths or some texts, once. Given a `mark`, it puts that token after each document.
 
     Attributes:
-        waiting: For the marked documents that have been read, in batches: how many they are, and their columns.
+        waiting: The marked documents that have been read, in batches.
+        pages: The label of each `PAGE_BREAK` that has been read.
     """
 
-    def __init__(self, source: Any, settings: Settings, runtime: Runtime, mark: str | None = None) -> None:
-        self.name = "the data frame" if is_frame(source) else os.fspath(source)
-        self.waiting: deque[tuple[int, Columns]] = deque()
-        self._source, self._settings, self._mark, self._size = source, settings, mark, block_size(runtime)
-        self._selection = Selection(settings.where)
-        self._line_end = "\n" if settings.lines == "keep" else "\n\n"
+    def __init__(
+        self, source: PathLike | list[Path] | Rows, settings: Settings, runtime: Runtime, mark: str | None = None
+    ) -> None:
+        self.waiting: deque[Waiting] = deque()
+        self.pages: deque[str] = deque()
+        self._source, self._settings, self._runtime, self._mark = source, settings, runtime, mark
+        self._size, self._selection = block_size(runtime), Selection(settings.where)
+        self._line_end = "\n" if settings.lines in ("auto", "keep") and not mark else "\n\n"
+        self._unwraps = Preparation.of(settings, settings.clean).unwraps
         self._ending = f"\n\n{mark}\n\n" if mark else self._line_end
-        self._is_folder = not is_frame(source) and self.name != "-" and Path(source).is_dir()
-        self._files = [] if is_frame(source) else _text_files(source, settings)
+        self.files = _text_files(source, settings)
+        self._folder: Path | None = None  # From which the column `path` is counted
+        if isinstance(source, Rows):
+            self.name = source.name
+        elif isinstance(source, list):
+            parents = [path.absolute().parent for path in source]
+            self.name, self._folder = "the files", Path(os.path.commonpath(parents))
+        else:
+            self.name = os.fspath(source)
+            self._folder = Path(source).absolute() if self.name != "-" and Path(source).is_dir() else None
 
     def blocks(self, label: str = "reading text") -> Iterator[Block]:
         """Yield text that is cut at white space and not yet checked. An empty block ends a file that has no mark."""
-        with progress(label, plain_size(*self._files) or None, "bytes") as advance:
+        with progress(label, plain_size(*self.files) or None, "bytes") as advance:
             items = self._items()
-            if self._is_folder and self._mark and not self._settings.where:
+            if self._folder and self._mark and not self._settings.where:
                 items = self._small_files_in_batches(items)
             for path, about, item in items:
+                has_pages = isinstance(item, Document) and item.pages
                 for block in self._blocks_of(item, path, about):
+                    if self._mark and not has_pages and _PAGE_BREAK in block.data:
+                        block = block._replace(data=block.data.replace(_PAGE_BREAK, b" "))
                     yield block
                     advance(len(block.data))
-                if not self._is_folder:
+                if not self._folder:
                     self._selection.require_columns()
         self._selection.report()
 
     def _items(self) -> Iterator[_Item]:
         settings = self._settings
-        if is_frame(self._source):
-            if settings.metadata:
-                raise InputError(settings.metadata, "--metadata is joined to files; merge it into the data frame")
-            yield from ((self.name, {}, batch) for batch in text_batches(read_frame(self._source), self.name, settings))
-        rows = {}
-        if settings.metadata and self._files:
-            rows = joined_rows(settings.metadata, self._files, settings.encoding)
-        for path in self._files:
-            about = {"path": Path(path).relative_to(self.name).as_posix()} if self._is_folder else {}
+        if isinstance(self._source, Rows):
+            yield from ((self.name, {}, batch) for batch in self._source.batches)
+        rows = (
+            _joined_rows(settings.metadata, self.files, settings.encoding) if settings.metadata and self.files else {}
+        )
+        for path in self.files:
+            about = {"path": Path(path).absolute().relative_to(self._folder).as_posix()} if self._folder else {}
             about |= rows.get(path, {})
             yield from ((path, about, item) for item in read_documents(path, settings))
 
@@ -110,20 +135,23 @@ class CorpusReader:
         if not texts:
             return
         if self._mark:
-            self.waiting.append((len(texts), columns))
-        yield _extract(texts, self._ending, path)
+            self.waiting.append(Waiting(len(texts), columns))
+        yield _extract(texts, self._ending, path, self._unwraps)
 
     def _of_one(self, document: Document, path: PathLike, about: dict[str, str]) -> Iterator[Block]:
         columns = {name: [value] for name, value in (document.about | about).items()}
         if self._settings.where and not self._selection.choose(1, columns)[0]:
             return
+        if self._mark:
+            self.pages.extend(document.pages)
         if document.paragraphs is None:
-            yield from read_blocks(path, self._settings.encoding, WHITE_SPACE, self._size, check=False)
+            blocks = read_blocks(path, self._settings.encoding, WHITE_SPACE, self._size, check=False)
+            yield from unwrapped(blocks) if self._unwraps else blocks
         else:
             yield from (_extract(lines, self._line_end, path) for lines in self._gathered(document.paragraphs))
         is_lone_text = document.paragraphs is None and not columns
         if self._mark and not is_lone_text:
-            self.waiting.append((1, columns))
+            self.waiting.append(Waiting(1, columns, document.paragraphs is not None))
             yield _extract([""], self._ending, path)
         else:
             yield Block(b"", path, 1)
@@ -140,10 +168,10 @@ class CorpusReader:
             yield lines
 
 
-def _text_files(corpus: PathLike, settings: Settings) -> list[PathLike]:
+def _text_files(corpus: object, settings: Settings) -> list[PathLike]:
     """What cannot be read is refused now, and not after the files before it."""
     files = corpus_files(corpus)
-    if settings.metadata and os.fspath(corpus) != "-":
+    if settings.metadata and files != ["-"]:
         table = settings.metadata.stat()
         files = [path for path in files if not os.path.samestat(Path(path).stat(), table)]
     for path in files:
@@ -154,7 +182,60 @@ def _text_files(corpus: PathLike, settings: Settings) -> list[PathLike]:
     return files
 
 
-def _extract(texts: list[str], ending: str, path: PathLike) -> Block:
+def _extract(texts: list[str], ending: str, path: PathLike, unwraps: bool = False) -> Block:
     """JSON can hold half of a character, which becomes a question mark."""
-    data = ending.encode().join([text.encode("utf-8", "replace") for text in [*texts, ""]])
-    return _Extract(without_byte_order_marks(data), path, 1)
+    encoded = [text.encode("utf-8", "replace") for text in [*texts, ""]]
+    if unwraps:
+        encoded = [unwrap(text) if b"\n" in text or b"\r" in text else text for text in encoded]
+    return _Extract(without_byte_order_marks(ending.encode().join(encoded)), path, 1)
+
+
+def _joined_rows(table: Path, paths: Sequence[PathLike], encoding: str) -> dict[PathLike, dict[str, str]]:
+    """The row of --metadata for each file that has one. The column that names the most files joins them."""
+    metadata = _read_table(table, encoding)
+    spellings = {path: _spellings(path) for path in paths}
+
+    def fit(name: str) -> tuple[int, bool]:
+        cells = set(map(_as_path, metadata.column(name)))
+        return sum(not cells.isdisjoint(each) for each in spellings.values()), "file" in name.lower()
+
+    key = max(metadata.names, key=fit)
+    rows: dict[str, list[dict[str, str]]] = {}
+    for row in metadata.rows():
+        rows.setdefault(_as_path(row[key]), []).append(row)
+    if all(rows.keys().isdisjoint(each) for each in spellings.values()):
+        problem = f"none of its columns, {listed(metadata.names)}, names the corpus's files"
+        raise InputError(table, f"{problem}; add one with names such as {Path(paths[0]).name}")
+    joined = {}
+    for path, its_spellings in spellings.items():
+        if found := next((rows[each] for each in its_spellings if each in rows), None):
+            if any(row != found[0] for row in found):
+                raise InputError(table, f"{len(found)} rows have the {key} {found[0][key]!r}; keep one for each file")
+            joined[path] = found[0]
+    if missing := [path for path in paths if path not in joined]:
+        names = listed((Path(path).name for path in missing), 3)
+        log.warning("%s has no row for %s of %s files: %s", table, f"{len(missing):,}", f"{len(paths):,}", names)
+    return joined
+
+
+def _read_table(table: PathLike, encoding: str) -> Metadata:
+    if problem := why_not_text(table):
+        raise InputError(table, problem)
+    metadata, format = Metadata(), format_of(table)
+    for columns in read_columns(table, format if format in TABLES else "csv", encoding):
+        metadata.append(max(map(len, columns.values()), default=0), columns)
+    if not len(metadata):
+        raise InputError(table, "this table has no rows; give it a header, and a row for each file")
+    return metadata
+
+
+def _spellings(path: PathLike) -> list[str]:
+    """How a table may name a file, the fullest way first: by ever less of its path, with or without its ending."""
+    parts = Path(_as_path(str(path))).parts
+    tails = [Path(*parts[at:]) for at in range(len(parts))]
+    names = [(tail, unpacked_name(tail), unpacked_name(tail).with_suffix("")) for tail in tails]
+    return [name.as_posix() for each in names for name in each]
+
+
+def _as_path(cell: str) -> str:
+    return tidy(cell).replace("\\", "/").removeprefix("./")

@@ -1,20 +1,20 @@
 """--replace and --phrases: what is done to a corpus's tokens once they are read and cleaned."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from hyperwords.corpus.encoded import EncodedCorpus
+from hyperwords.corpus.encoded import TokenIds
 from hyperwords.corpus.phrases import joining, phrases_of
+from hyperwords.corpus.preparation import Preparation
 from hyperwords.corpus.rewriting import Words, rewrite
-from hyperwords.corpus.typed import cleaned, spelled
-from hyperwords.errors import InputError
+from hyperwords.errors import InputError, UsageError
 from hyperwords.formats.spellings import Replacement, read_phrases, read_replacements
 from hyperwords.limits import MAX_PHRASE_WORDS
 from hyperwords.progress import log
-from hyperwords.settings import RESPELLING, Runtime, Settings
+from hyperwords.settings import Runtime, Settings
 
 _EXAMPLES = 3
 _TOO_LONG = f"an entry has more than {MAX_PHRASE_WORDS} words; put each on a line of its own, or check the file's name"
@@ -23,20 +23,18 @@ _TOO_LONG = f"an entry has more than {MAX_PHRASE_WORDS} words; put each on a lin
 class Respelling:
     """Reads the lists when it is made, so that a fault in one is found before a long text is read."""
 
-    def __init__(self, settings: Settings, history: dict[str, Any]) -> None:
-        """`history` says how the text is cleaned. The lists are cleaned in the same way, and are added to it."""
-        self.history = history | settings.identity(RESPELLING)
-        self._replacements: dict[Words, Words] = {}
-        self._phrases: list[Words] = []
+    def __init__(self, settings: Settings, preparation: Preparation) -> None:
+        """`preparation` is what is done to the text before this. The lists are spelt by it."""
+        table = _replacements(settings.replace, preparation) if settings.replace else {}
+        self._replacements = {tuple(old.split(" ")): tuple(new.split(" ")) for old, new in table.items()}
+        self._preparation = preparation.then(Preparation(replaced=bool(table), replacements=table))
         self._finds_phrases = settings.phrases == "auto"
-        if settings.replace:
-            table = self.history["replacements"] = _replacements(settings.replace, history)
-            self._replacements = {tuple(old.split(" ")): tuple(new.split(" ")) for old, new in table.items()}
+        self._phrases: list[Words] = []
         if (given := settings.phrases) and not self._finds_phrases:
             name, listed = (given, read_phrases(given)) if isinstance(given, Path) else ("phrases", list(given))
-            self.history["phrase_list"], self._phrases = listed, _phrases(listed, self.history, name)
+            self._phrases = _phrases(listed, self._preparation, name)
 
-    def apply(self, corpus: EncodedCorpus, runtime: Runtime) -> EncodedCorpus:
+    def apply(self, corpus: TokenIds, runtime: Runtime) -> tuple[TokenIds, Preparation]:
         """Replacements come first, so that a phrase is found in all its spellings."""
         if self._replacements:
             corpus, uses = rewrite(corpus, self._replacements, runtime)
@@ -48,21 +46,27 @@ class Respelling:
             _report("--phrases", list(map("_".join, phrases)), uses)
         elif self._finds_phrases:
             log.warning("--phrases auto found no phrase in %s", corpus.name)
-        return corpus.with_history(self.history)
+        joined = Preparation(joined=bool(phrases), phrases=tuple(map(" ".join, phrases)))
+        return corpus, self._preparation.then(joined)
 
 
-def respelled(corpus: EncodedCorpus, settings: Settings, runtime: Runtime) -> EncodedCorpus:
-    """A corpus that is already read, with the replacements and the phrases of the settings if it has none yet."""
-    missing = [name for name in RESPELLING if getattr(settings, name) and not corpus.history.get(name)]
-    return (
-        Respelling(Settings(**settings.values(missing)), corpus.history).apply(corpus, runtime) if missing else corpus
+def still_to_do(settings: Settings, done: Preparation, name: str) -> Settings:
+    """The replacements and phrases of the settings that a corpus has not had. It cannot have others than it had."""
+    if done.replacements and settings.replace and _replacements(settings.replace, done) != done.replacements:
+        raise UsageError(f"{name} was read with other replacements; drop --replace, or read its text again")
+    if done.phrases and settings.phrases not in (None, "auto"):
+        wanted = Respelling(Settings(phrases=settings.phrases), replace(done, phrases=()))._phrases
+        if set(map(" ".join, wanted)) != set(done.phrases):
+            raise UsageError(f"{name} was read with other phrases joined; drop --phrases, or read its text again")
+    return Settings(
+        replace=None if done.replaced else settings.replace, phrases=None if done.joined else settings.phrases
     )
 
 
-def _replacements(given: Path | Sequence[Sequence[str]], history: dict[str, Any]) -> dict[str, str]:
+def _replacements(given: Path | Sequence[Sequence[str]], preparation: Preparation) -> dict[str, str]:
     name = given if isinstance(given, Path) else "replace"
     rows = read_replacements(given) if isinstance(given, Path) else [Replacement(old, new) for old, new in given]
-    olds, news = cleaned([row.old for row in rows], history), cleaned([row.new for row in rows], history)
+    olds, news = preparation.cleaned([row.old for row in rows]), preparation.cleaned([row.new for row in rows])
     table: dict[str, str] = {}
     for row, old, new in zip(rows, olds, news, strict=True):
         if not (old and new):
@@ -75,8 +79,8 @@ def _replacements(given: Path | Sequence[Sequence[str]], history: dict[str, Any]
     return table
 
 
-def _phrases(listed: Sequence[str], history: dict[str, Any], name: str | Path) -> list[Words]:
-    texts = spelled([each if " " in each else each.replace("_", " ") for each in listed], history, joiner=" ")
+def _phrases(listed: Sequence[str], preparation: Preparation, name: str | Path) -> list[Words]:
+    texts = preparation.spell([each if " " in each else each.replace("_", " ") for each in listed], joiner=" ")
     if any(text.count(" ") >= MAX_PHRASE_WORDS for text in texts):
         raise InputError(name, _TOO_LONG)
     single = [each for each, text in zip(listed, texts, strict=True) if " " not in text]

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hyperwords.corpus.encoded import ID_MASK, LINE_START, EncodedCorpus, counted_corpus
+from hyperwords.corpus.encoded import ID_MASK, LINE_START, TokenIds, counted_ids
 from hyperwords.corpus.interning import TokenTable
+from hyperwords.corpus.printed import MovedText
 from hyperwords.corpus.tokens import TokenList
 from hyperwords.formats.arrays import ArrayFile
 from hyperwords.native.jit import inline, kernel
@@ -31,7 +32,7 @@ class _Trie(NamedTuple):
     new_ids: np.ndarray
 
 
-def rewrite(corpus: EncodedCorpus, rules: Mapping[Words, Words], runtime: Runtime) -> tuple[EncodedCorpus, np.ndarray]:
+def rewrite(corpus: TokenIds, rules: Mapping[Words, Words], runtime: Runtime) -> tuple[TokenIds, np.ndarray]:
     """The corpus with new words for old ones, and how often each rule was used.
 
     Each line is read once, from the left, and the longest old words that match are taken. Neither side may be empty.
@@ -42,19 +43,22 @@ def rewrite(corpus: EncodedCorpus, rules: Mapping[Words, Words], runtime: Runtim
     trie, reach, growth = _trie(old, new, len(table)), max(map(len, old), default=1), max(map(len, new), default=1)
     ids, counts = ArrayFile.scratch(runtime.tmp, np.uint32), np.zeros(len(table), np.int64)
     uses, out = np.zeros(len(rules), np.int64), np.empty(_TOKENS_AT_ONCE * growth, np.uint32)
+    moves, moved = np.empty((_TOKENS_AT_ONCE, 4), np.int64), ArrayFile.scratch(runtime.tmp, np.int64)
+    moved.append(np.zeros(4, np.int64))
     done, total = 0, len(corpus.ids)
     with progress("replacing words", total, "tokens") as advance:
         while done < total:  # On one thread, since a match decides where the next may start.
             piece = corpus.ids.read(done, min(done + _TOKENS_AT_ONCE + reach, total))
-            read, written = _rewrite(piece, min(_TOKENS_AT_ONCE, len(piece)), trie, out, counts, uses)
+            read, written, made = _rewrite(piece, min(_TOKENS_AT_ONCE, len(piece)), trie, out, counts, uses, moves)
+            if corpus.printed:
+                moved.append((moves[:made] + np.repeat([len(ids), done], 2)).ravel())
             ids.append(out[:written])
             done += read
             advance(read)
     if not uses.any():
         return corpus, uses
-    rewritten = counted_corpus(corpus.name, table.words, counts, ids, runtime)
-    documents = corpus.documents and corpus.documents.moved_to(corpus.ids, ids, runtime)
-    return replace(rewritten, history=corpus.history, documents=documents), uses
+    printed = corpus.printed and MovedText(moved.map().reshape(-1, 4), corpus.printed)
+    return replace(counted_ids(corpus.name, table.words, counts, ids, runtime), printed=printed), uses
 
 
 def _numbered(runs: Iterable[Words], table: TokenTable) -> list[list[int]]:
@@ -105,22 +109,24 @@ def _longest_match(trie: _Trie, ids: np.ndarray, at: int) -> tuple[int, int]:
 
 @kernel
 def _rewrite(
-    ids: np.ndarray, starts: int, trie: _Trie, out: np.ndarray, counts: np.ndarray, uses: np.ndarray
-) -> tuple[int, int]:
-    """Try the rules at the first `starts` tokens. Return how many tokens were read, and how many written."""
-    at = length = 0
+    ids: np.ndarray, starts: int, trie: _Trie, out: np.ndarray, counts: np.ndarray, uses: np.ndarray, moves: np.ndarray
+) -> tuple[int, int, int]:
+    """Try the rules at the first `starts` tokens. Return how many were read and written, and the number of `moves`."""
+    at = length = made = 0
     while at < starts:
         rule, stop = _longest_match(trie, ids, at)
         if rule < 0:
             out[length] = ids[at]
             length += 1
         else:
-            line_start = ids[at] & LINE_START
+            line_start, first = ids[at] & LINE_START, length
             for place in range(trie.first_new[rule], trie.first_new[rule + 1]):
                 out[length] = trie.new_ids[place] | line_start
                 length, line_start = length + 1, 0
             uses[rule] += 1
+            moves[made, 0], moves[made, 1], moves[made, 2], moves[made, 3] = first, length, at, stop
+            made += 1
         at = stop
     for index in range(length):
         counts[out[index] & ID_MASK] += 1
-    return at, length
+    return at, length, made

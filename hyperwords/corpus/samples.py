@@ -1,97 +1,95 @@
-"""Corpora made of the lines or documents of others: a smaller sample, a bootstrap sample, or several joined."""
+"""Corpora made of the lines or documents of others: a sample, several joined, or the same lines shuffled."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from hyperwords.corpus.documents import Documents, documents_of, lines_of
-from hyperwords.corpus.encoded import ID_MASK, EncodedCorpus, counted_corpus, ranked_corpus, spans_of
+from hyperwords.corpus.corpus import Corpus, CorpusSource
+from hyperwords.corpus.documents import Documents
+from hyperwords.corpus.encoded import TokenIds, ranked_ids, read_runs, spans_of, take_runs
+from hyperwords.corpus.index import Contents
 from hyperwords.corpus.interning import TokenTable
 from hyperwords.corpus.metadata import Metadata
+from hyperwords.corpus.phrases import phrases_of
+from hyperwords.corpus.printed import JoinedText
 from hyperwords.corpus.tokens import TokenList
-from hyperwords.errors import InputError
 from hyperwords.formats.arrays import ArrayFile
 from hyperwords.native.draws import draw, stream_key
 from hyperwords.native.jit import kernel
-from hyperwords.native.threads import ordered_map
 from hyperwords.progress import log, progress
-from hyperwords.settings import Runtime
+from hyperwords.settings import Runtime, Settings
 
-_TOKENS_AT_ONCE = 2**20
-
-
-def line_bounds(corpus: EncodedCorpus, runtime: Runtime) -> np.ndarray:
-    """Line `i` is the tokens from `bounds[i]` up to `bounds[i + 1]`. Blank lines do not count."""
-    bounds = lines_of(corpus, runtime).bounds
-    return bounds.read(0, len(bounds))
+_FEWEST_RUNS = 2**15  # That are shuffled, if there are so many lines
+_LONGEST_RUN = 2**9  # Tokens. A trainer's piece then holds a dozen runs or more.
 
 
-def sample_lines(corpus: EncodedCorpus, tokens: int, seed: int, runtime: Runtime) -> EncodedCorpus:
+def sample_lines(corpus: Corpus, tokens: int, seed: int, runtime: Runtime) -> Corpus:
     """Lines drawn without replacement until they hold this many tokens, in their order in the corpus.
 
     For one seed, a smaller sample is a part of a larger one. A corpus that is no larger is its own sample.
     """
     if tokens >= len(corpus.ids):
         return corpus
-    lengths = np.diff(line_bounds(corpus, runtime))
-    draws = np.empty(len(lengths), np.int64)
+    lines = corpus.documents.lines()
+    draws = np.empty(len(lines), np.int64)
     _draw_for_each(stream_key("sample", seed), draws)
     order = np.argsort(draws)
-    times = np.zeros(len(lengths), np.int64)
-    times[order[: np.searchsorted(np.cumsum(lengths[order]), tokens) + 1]] = 1
-    if (size := int(times @ lengths)) > 2 * tokens:
+    chosen = order[: np.searchsorted(np.cumsum(lines.lengths()[order]), tokens) + 1]
+    sample = take_pieces(corpus, lines.bounds, np.sort(chosen), runtime)
+    if (size := len(sample.ids)) > 2 * tokens:
         log.warning("whole lines make this sample %d tokens, not %d; break the text into shorter lines", size, tokens)
-    return repeat_lines(corpus, times, runtime)
+    return sample
 
 
-def repeat_lines(corpus: EncodedCorpus, times: np.ndarray, runtime: Runtime) -> EncodedCorpus:
-    """The corpus whose text has line `i` of this one `times[i]` times in a row."""
-    bounds = line_bounds(corpus, runtime)
-    if times.shape != (len(bounds) - 1,) or times.min() < 0:
-        raise ValueError(f"expected a number of times, 0 or more, for each of {len(bounds) - 1:,} lines")
-    sample = take_pieces(corpus, bounds, np.repeat(np.arange(len(times)), times), runtime)
-    if not corpus.documents:
-        return sample
-    first_lines = np.searchsorted(bounds, corpus.documents.bounds.map()[:-1])
-    lengths = np.add.reduceat(times * np.diff(bounds), first_lines)
-    return _with_documents(sample, corpus.documents, np.flatnonzero(lengths), lengths, runtime)
-
-
-def take_documents(corpus: EncodedCorpus, rows: np.ndarray, runtime: Runtime) -> EncodedCorpus:
-    """The corpus of these documents, in this order, with their metadata."""
-    documents = documents_of(corpus, runtime)
-    sample = take_pieces(corpus, documents.bounds.map(), rows, runtime)
-    return _with_documents(sample, documents, rows, documents.lengths(), runtime) if corpus.documents else sample
-
-
-def take_pieces(corpus: EncodedCorpus, bounds: np.ndarray, pieces: np.ndarray, runtime: Runtime) -> EncodedCorpus:
+def take_pieces(corpus: Corpus, bounds: np.ndarray, pieces: np.ndarray, runtime: Runtime) -> Corpus:
     """The bare text of some runs of whole lines, where run `i` is the tokens from `bounds[i]` up to `bounds[i + 1]`."""
-    if not len(pieces):
-        raise InputError(corpus.name, "the sample has no lines; ask for a larger one")
-    places = np.append(0, np.cumsum(np.diff(bounds)[pieces]))  # Their bounds in the new corpus
-    ids, counts = ArrayFile.scratch(runtime.tmp, np.uint32), np.zeros(len(corpus.counts), np.int64)
-
-    def copy(start: int) -> tuple[np.ndarray, np.ndarray]:
-        stop = min(start + _TOKENS_AT_ONCE, places[-1])
-        first, last = np.searchsorted(places, start, "right") - 1, np.searchsorted(places, stop)
-        shifts = bounds[pieces[first:last]] - places[first:last]
-        sources = np.arange(start, stop) + np.repeat(shifts, np.diff(places[first : last + 1].clip(start, stop)))
-        values = np.concatenate(list(_read_at(corpus.ids, sources)))
-        ids.write(start, values)
-        return np.unique(values & ID_MASK, return_counts=True)
-
-    with progress("sampling", int(places[-1]), "tokens") as advance:
-        for met, how_often in ordered_map(copy, range(0, places[-1], _TOKENS_AT_ONCE), runtime.threads):
-            counts[met] += how_often
-            advance(int(how_often.sum()))
-
-    sample = counted_corpus(f"a sample of {corpus.name}", TokenList.of(corpus.words), counts, ids, runtime)
-    return replace(sample, history=corpus.history)
+    source = replace(corpus.encoded, name=f"a sample of {corpus.name}", printed=None)
+    return _bare(take_runs(source, bounds, pieces, runtime), corpus, runtime)
 
 
-def join_corpora(corpora: Sequence[EncodedCorpus], runtime: Runtime) -> EncodedCorpus:
+def shuffled(corpus: Corpus, seed: int, runtime: Runtime) -> Corpus:
+    """The same lines, with short runs of them in a random order. It keeps the words' ids and the digest.
+
+    A trainer already takes pieces of a few thousand tokens in a new order each epoch. This mixes what is in a piece.
+    """
+    size, lines = len(corpus.ids), corpus.documents.lines().bounds
+    run = min(-(-size // _FEWEST_RUNS), _LONGEST_RUN)
+    cuts = np.unique(lines[np.searchsorted(lines, np.append(np.arange(0, size, run), size))])
+    order = np.random.default_rng(int(stream_key("shuffle", seed))).permutation(len(cuts) - 1)
+    ids = ArrayFile.scratch(runtime.tmp, np.uint32)
+    with progress("shuffling", size, "tokens") as advance:
+        for values in read_runs(corpus.ids, cuts[order], np.diff(cuts)[order], runtime):
+            ids.append(values)
+            advance(len(values))
+    return _bare(replace(corpus.encoded, ids=ids, printed=None), corpus, runtime)
+
+
+def join_corpora(corpora: Sequence[Corpus], runtime: Runtime) -> Corpus:
     """The corpus whose text is that of these, one after another."""
+    joined = _joined_ids(corpora, runtime)
+    starts = np.cumsum([0, *(len(corpus.ids) for corpus in corpora[:-1])]).tolist()
+    parts = [corpus.encoded.printed for corpus in corpora if corpus.encoded.printed]
+    joined = replace(joined, printed=JoinedText(starts, parts) if len(parts) == len(corpora) else None)
+    metadata = Metadata()
+    for length, columns in (batch for corpus in corpora for batch in corpus.documents.metadata.batches()):
+        metadata.append(length, columns, runtime.tmp)
+    bounds = np.cumsum(np.concatenate([[0], *(corpus.documents.lengths() for corpus in corpora)]))
+    unit = "line" if all(corpus.documents.name == "line" for corpus in corpora) else "document"
+    documents = Documents(joined.ids, runtime, bounds, metadata, unit)
+    return Corpus(Contents(joined, documents, corpora[0].preparation), None, runtime)
+
+
+def read_together(sources: Sequence[CorpusSource], settings: Settings, runtime: Runtime) -> list[Corpus]:
+    """Read texts that belong together. `--phrases auto` looks at them as one, so that each has the same phrases."""
+    if settings.phrases != "auto" or len(sources) == 1:
+        return [Corpus(source, settings, runtime) for source in sources]
+    corpora = [Corpus(source, replace(settings, phrases=None), runtime) for source in sources]
+    found = phrases_of(_joined_ids(corpora, runtime), runtime).values()
+    return [Corpus(corpus, phrases=tuple(each.phrase for each in found) or None) for corpus in corpora]
+
+
+def _joined_ids(corpora: Sequence[Corpus], runtime: Runtime) -> TokenIds:
     table, ids = TokenTable(), ArrayFile.scratch(runtime.tmp, np.uint32)
     numbers = [table.add(TokenList.of(corpus.words).tokens) for corpus in corpora]
     counts = np.zeros(len(table), np.int64)
@@ -103,27 +101,21 @@ def join_corpora(corpora: Sequence[EncodedCorpus], runtime: Runtime) -> EncodedC
         for span in spans_of(corpus.ids):
             stretches.append((range(ids.append(corpus.ids.read(span.start, span.stop)), len(ids)), its_rows))
     name = " + ".join(corpus.name for corpus in corpora)
-    joined = ranked_corpus(name, table.words.take(order), counts[order], ids, stretches, runtime)
-    if not any(corpus.documents for corpus in corpora):
-        return replace(joined, history=corpora[0].history)
-    parts, metadata = [documents_of(corpus, runtime) for corpus in corpora], Metadata()
-    for length, columns in (batch for part in parts for batch in part.metadata.batches()):
-        metadata.append(length, columns, runtime.tmp)
-    documents = Documents.of_lengths(np.concatenate([part.lengths() for part in parts]), metadata, runtime.tmp)
-    return replace(joined, history=corpora[0].history, documents=documents)
+    return ranked_ids(name, table.words.take(order), counts[order], ids, stretches, runtime)
 
 
-def _with_documents(
-    sample: EncodedCorpus, source: Documents, rows: np.ndarray, lengths: np.ndarray, runtime: Runtime
-) -> EncodedCorpus:
-    metadata = source.metadata.take(rows, runtime.tmp)
-    return replace(sample, documents=Documents.of_lengths(lengths[rows], metadata, runtime.tmp))
+def _bare(encoded: TokenIds, source: Corpus, runtime: Runtime) -> Corpus:
+    return Corpus(Contents(encoded, Documents(encoded.ids, runtime), source.preparation), None, runtime)
 
 
-def _read_at(ids: ArrayFile, sources: np.ndarray) -> Iterator[np.ndarray]:
-    """Yield `ids[sources]` in parts, each from one bounded stretch of the file."""
-    for part in np.split(sources, np.flatnonzero(np.diff(sources // _TOKENS_AT_ONCE)) + 1):
-        yield ids.read(part.min(), part.max() + 1)[part - part.min()]
+def line_bounds(corpus, runtime):
+    """A bridge."""
+    return corpus.documents.lines().bounds
+
+
+def take_documents(corpus, rows, runtime):
+    """A bridge."""
+    return corpus.take(rows)
 
 
 @kernel

@@ -1,43 +1,41 @@
-"""Where a corpus's text comes from: files, folders of them, or standard input."""
+"""The files of a corpus: one, a folder of them, an index, or standard input."""
 
-import codecs
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from hyperwords.errors import InputError
-from hyperwords.formats.artefact import SIDECAR, PathLike, reading
-from hyperwords.formats.text import Block
-from hyperwords.progress import progress
+from hyperwords.formats.artefact import SIDECAR, PathLike, Sidecar, beside, reading
+from hyperwords.formats.clashes import note_corpus_folder
 from hyperwords.settings import Runtime
 
-STRINGS = "the strings"
+INDEX = "index"  # The stage that writes one
+
 _LARGEST_SIDECAR = 2**25  # It may hold a long list of replacements.
 _MEMORY_PER_BYTE = 16  # A block, its tokens' places and their ids, with two blocks in flight for each thread.
 
 
-def corpus_files(corpus: PathLike) -> list[PathLike]:
-    """The files of a corpus, in the order in which they are read. A folder's hidden files and sidecars are skipped."""
-    if os.fspath(corpus) == "-":
-        return [corpus]
-    Path(corpus).stat()  # A missing file is an error now, not after the ones before it.
-    return list(_walk(Path(corpus), set())) if Path(corpus).is_dir() else [corpus]
+def corpus_files(source: object) -> list[PathLike]:
+    """The files that are read for a corpus, in their order. A folder's hidden files and sidecars are skipped."""
+    if isinstance(source, list | tuple) and source and isinstance(source[0], os.PathLike):
+        return [path for each in source for path in corpus_files(each)]
+    if not isinstance(source, str | os.PathLike):
+        return []
+    if os.fspath(source) == "-":
+        return [source]
+    if suffixes := index_suffixes(source):
+        return [beside(source, suffix) for suffix in (*suffixes, SIDECAR)]
+    Path(source).stat()  # A missing file is an error now, not after the ones before it.
+    if not Path(source).is_dir():
+        return [source]
+    note_corpus_folder(Path(source))
+    return list(_walk(Path(source), set()))
 
 
-def string_blocks(strings: Iterable[str]) -> Iterator[Block]:
-    """Texts in memory as blocks. A blank line ends each, so that no paragraph runs on into the next."""
-    batch = bytearray()
-    with progress("reading text", None, "bytes") as advance:
-        for number, text in enumerate(strings, 1):
-            if not isinstance(text, str):
-                problem = f"item {number:,} is {type(text).__name__}, not a string"
-                raise InputError(STRINGS, f"{problem}; drop what is missing, and give all strings or all token lists")
-            batch += text.encode(errors="surrogatepass").replace(codecs.BOM_UTF8, b"") + b"\n\n"
-            if len(batch) >= 2**20:
-                yield Block(bytes(batch), STRINGS, 1)
-                advance(len(batch))
-                batch.clear()
-    yield Block(bytes(batch), STRINGS, 1)
+def index_suffixes(path: PathLike) -> list[str]:
+    """Those of its files, if this is an index."""
+    sidecar = _sidecar(beside(path, SIDECAR))
+    return sidecar["files"] if sidecar.get("stage") == INDEX else []
 
 
 def no_words(corpus: PathLike, ascii_only: bool) -> InputError:
@@ -59,12 +57,12 @@ def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
             continue
         if path.is_dir():
             yield from _walk(path, above | {folder.resolve()})
-        elif not _is_sidecar(path):
+        elif not _sidecar(path):
             yield path
 
 
-def _is_sidecar(path: Path) -> bool:
-    if path.suffix != SIDECAR or path.stat().st_size > _LARGEST_SIDECAR:
-        return False
+def _sidecar(path: Path) -> Sidecar:
+    if path.suffix != SIDECAR or not path.is_file() or path.stat().st_size > _LARGEST_SIDECAR:
+        return {}
     with reading(path.with_suffix("")) as sidecar:
-        return bool(sidecar)
+        return sidecar

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
-from hyperwords.corpus.encoded import ID_MASK, LINE_START, EncodedCorpus, spans_of
+from hyperwords.corpus.corpus import Corpus
+from hyperwords.corpus.encoded import ID_MASK, LINE_START, spans_of
 from hyperwords.corpus.tokens import TokenList
 from hyperwords.corpus.word_lists import listed_words
 from hyperwords.errors import InputError
@@ -71,7 +72,7 @@ class Pairs(NamedTuple):
 class Windows:
     """The windows of a corpus under the window flags. A `vocabulary` of words and their counts replaces --thr."""
 
-    def __init__(self, corpus: EncodedCorpus, settings: Settings, vocabulary: Mapping[str, int] | None = None) -> None:
+    def __init__(self, corpus: Corpus, settings: Settings, vocabulary: Mapping[str, int] | None = None) -> None:
         settings = settings.for_corpus(len(corpus.ids))
         self.corpus, self.settings = corpus, settings
         if vocabulary is None:
@@ -186,7 +187,7 @@ def distance_weights(weight: str, win: int) -> np.ndarray:
     return {"none": np.ones(win + 1), "linear": (win - distance + 1) / win, "harmonic": 1 / distance}[weight]
 
 
-def choose_vocabulary(corpus: EncodedCorpus, settings: Settings, exempt: Set[str] = frozenset()) -> np.ndarray:
+def choose_vocabulary(corpus: Corpus, settings: Settings, exempt: Set[str] = frozenset()) -> np.ndarray:
     """The ids of the words that get vectors. Those that are `exempt` need not reach --thr."""
 
     def listed(words: Set[str]) -> np.ndarray:
@@ -208,7 +209,7 @@ def choose_vocabulary(corpus: EncodedCorpus, settings: Settings, exempt: Set[str
     return np.flatnonzero(chosen)
 
 
-def _longest_line(corpus: EncodedCorpus) -> int:
+def _longest_line(corpus: Corpus) -> int:
     longest = last = 0
     for span in spans_of(corpus.ids):
         starts = span.start + np.flatnonzero(corpus.ids.read(span.start, span.stop) >= LINE_START)

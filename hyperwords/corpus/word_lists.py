@@ -2,18 +2,17 @@
 
 from pathlib import Path
 
-from hyperwords.corpus.encoded import EncodedCorpus
-from hyperwords.corpus.typed import as_listed, has_phrases
-from hyperwords.formats.vocabulary import read_word_list
+from hyperwords.corpus.corpus import Corpus
+from hyperwords.formats.word_list import read_words
 from hyperwords.progress import log
 
 _EXAMPLES = 3
 
 
-def listed_words(path: Path, corpus: EncodedCorpus) -> set[str]:
+def listed_words(path: Path, corpus: Corpus) -> set[str]:
     """Those that occur. A notice counts the others."""
-    typed = sorted(read_word_list(path, has_phrases(corpus.history)))
-    tokens = as_listed(typed, set(typed).intersection(corpus.words), corpus.history)
+    typed = sorted(set(read_words(path)))
+    tokens = corpus.preparation.spell(typed, set(typed).intersection(corpus.words))
     known = set(tokens).intersection(corpus.words)
     if absent := [word for word, token in zip(typed, tokens, strict=True) if token not in known]:
         counted, examples = f"{len(absent):,} of its {len(typed):,} words", ", ".join(map(repr, absent[:_EXAMPLES]))

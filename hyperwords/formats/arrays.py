@@ -106,16 +106,29 @@ class ArrayFile:
         with self._lock:
             self._length = max(self._length, start + len(values))
 
+    def reserve(self, length: int) -> "ArrayFile":
+        """A new stretch at the end, as an array of its own that must not grow."""
+        with self._lock:
+            self._length += length
+            return _Stretch(self, self._length - length, length)
+
     def start_syncing(self, start: int, count: int) -> None:
         start_syncing(self._file.fileno(), start * self.dtype.itemsize, count * self.dtype.itemsize)
 
     def map(self) -> np.ndarray:
         """All that has been written, for reading at random."""
+        if not len(self):
+            return np.empty(0, self.dtype)
         with self._lock:  # numpy moves the file's position.
             return np.asarray(np.memmap(self._file, self.dtype, "r", shape=len(self)))
 
     def read(self, start: int, stop: int) -> np.ndarray:
         return self.read_stretches([(start, stop)])
+
+    def read_bytes(self, start: int, stop: int) -> bytes:
+        """From a file of bytes. For a short stretch it takes a fraction of the time of `read`."""
+        data = bytearray(stop - start)
+        return bytes(data) if self._read_at(start, memoryview(data)) == len(data) else self.read(start, stop).tobytes()
 
     def read_stretches(self, bounds: Sequence[Sequence[int]]) -> np.ndarray:
         """Each from its start up to its stop, end to end."""
@@ -145,3 +158,20 @@ class ArrayFile:
         with self._lock:
             self._file.seek(offset)
             return cast(io.RawIOBase, self._file).readinto(space) or 0
+
+
+class _Stretch(ArrayFile):
+    """Part of another's file. Any number of these keep only that one file open."""
+
+    def __init__(self, whole: ArrayFile, start: int, length: int) -> None:
+        self.dtype, self._folder, self._lock = whole.dtype, whole._folder, threading.Lock()
+        self._whole, self._start, self._length = whole, start, length
+
+    def map(self) -> np.ndarray:
+        return self._whole.map()[self._start : self._start + len(self)]
+
+    def _write_at(self, offset: int, data: memoryview) -> int:
+        return self._whole._write_at(self._start * self.dtype.itemsize + offset, data)
+
+    def _read_at(self, offset: int, space: memoryview) -> int:
+        return self._whole._read_at(self._start * self.dtype.itemsize + offset, space)

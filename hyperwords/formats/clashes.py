@@ -1,14 +1,32 @@
-"""No output may replace an input. Each text and model that is opened is noted here, so no stage can forget one."""
+"""No output may replace an input, or lie in a corpus's folder, where it would next be read as text.
+
+Each text, folder and model that is opened is noted here, so no stage can forget one.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
 from hyperwords.errors import InputError
 
-_inputs: ContextVar[set[Path] | None] = ContextVar("inputs", default=None)
+
+@dataclass(frozen=True)
+class _CorpusFolder:
+    path: Path
+
+    def holds(self, output: Path) -> bool:
+        """Hidden files and folders are not read."""
+        place = output.parent.resolve() / output.name
+        return place.is_relative_to(self.path) and not any(
+            part.startswith(".") for part in place.relative_to(self.path).parts
+        )
+
+
+_Input = str | PathLike[str] | _CorpusFolder
+_inputs: ContextVar[set[_Input] | None] = ContextVar("inputs", default=None)
 _outputs: ContextVar[dict[Path, set[Path]] | None] = ContextVar("outputs", default=None)  # Each draft's, by its stem.
 
 
@@ -48,12 +66,16 @@ def drafting(stem: Path) -> Iterator[None]:
         _outputs.reset(token)
 
 
-def note_input(path: str | PathLike[str]) -> None:
+def note_input(path: _Input) -> None:
     for finals in (_outputs.get() or {}).values():
         for final in finals:
             _refuse_if_among(final, [path])
     if (inputs := _inputs.get()) is not None:
-        inputs.add(Path(path))
+        inputs.add(path)
+
+
+def note_corpus_folder(folder: Path) -> None:
+    note_input(_CorpusFolder(folder.resolve()))
 
 
 def note_output(stem: Path, final: Path, inputs: Iterable[str | PathLike[str]]) -> None:
@@ -62,6 +84,12 @@ def note_output(stem: Path, final: Path, inputs: Iterable[str | PathLike[str]]) 
     (_outputs.get() or {}).get(stem, set()).add(final)
 
 
-def _refuse_if_among(final: Path, inputs: Iterable[str | PathLike[str]]) -> None:
-    if final.exists() and any(Path(path).exists() and final.samefile(path) for path in inputs):
-        raise InputError(final, "the output would replace an input; choose another name for it")
+def _refuse_if_among(final: Path, inputs: Iterable[_Input]) -> None:
+    exists = final.exists()
+    for each in inputs:
+        if isinstance(each, _CorpusFolder):
+            if each.holds(final):
+                problem = "this is inside the corpus, so it would be read as text"
+                raise InputError(final, f"{problem}; put the output in another folder")
+        elif exists and Path(each).exists() and final.samefile(each):
+            raise InputError(final, "the output would replace an input; choose another name for it")

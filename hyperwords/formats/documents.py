@@ -1,6 +1,6 @@
 """The documents in a file of any format: rows of a table in batches, or one document at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from hyperwords.errors import InputError
@@ -26,6 +26,7 @@ class Document(NamedTuple):
 
     about: dict[str, str]
     paragraphs: Iterable[str] | None  # None for plain text, which is the file as it is
+    pages: Sequence[str] = ()  # The label of each form feed in the paragraphs
 
 
 def read_documents(path: PathLike, settings: Settings) -> Iterator[Batch | Document]:

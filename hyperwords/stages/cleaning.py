@@ -12,17 +12,17 @@ from typing import BinaryIO
 
 import numpy as np
 
-from hyperwords.corpus.clean import map_cleaned
-from hyperwords.corpus.corpus import as_corpora
-from hyperwords.corpus.encoded import ID_MASK, LINE_START, EncodedCorpus, spans_of
-from hyperwords.corpus.preparation import text_history
+from hyperwords.corpus.clean import clean_blocks
+from hyperwords.corpus.corpus import Corpus
+from hyperwords.corpus.encoded import ID_MASK, LINE_START, spans_of
+from hyperwords.corpus.preparation import Preparation, prepared_by_clean_corpus
 from hyperwords.corpus.reader import CorpusReader
-from hyperwords.corpus.source import corpus_files, no_words
+from hyperwords.corpus.samples import read_together
+from hyperwords.corpus.source import corpus_files, index_suffixes, no_words
 from hyperwords.corpus.tokens import TokenList
-from hyperwords.corpus.typed import History
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import Origin, PathLike, writing_stream
-from hyperwords.settings import CLEANING, RESPELLING, SOURCE, Runtime, Settings
+from hyperwords.settings import CLEANING, Runtime, Settings
 
 
 def clean_corpus(
@@ -32,12 +32,12 @@ def clean_corpus(
     runtime = runtime or Runtime()
     corpora = [corpora] if isinstance(corpora, str | os.PathLike) else corpora
     files = [path for corpus in corpora for path in corpus_files(corpus)]
-    values = settings.identity((*CLEANING, *SOURCE, *RESPELLING))
-    origin = Origin("clean_corpus", "text", values, [*files, *settings.files()])
+    origin = Origin("clean_corpus", "text", settings.values(CLEANING), [*files, *settings.files()])
     with writing_stream(out, origin) as (stream, draft):
         if not draft.suffixes:
             _refuse_own_output(files, stream)
-        draft.notes["history"], texts = _cleaned(corpora, settings, runtime)
+        preparation, texts = _cleaned(corpora, settings, runtime)
+        draft.notes["preparation"] = preparation.record()
         digest, has_words = hashlib.sha256(), False
         for text in texts:
             stream.write(text)
@@ -49,17 +49,20 @@ def clean_corpus(
         draft.digest = digest.hexdigest()  # Of the text as cleaned, since a pipe cannot be read again.
 
 
-def _cleaned(corpora: Sequence[PathLike], settings: Settings, runtime: Runtime) -> tuple[History, Iterator[bytes]]:
-    if settings.replace or settings.phrases:  # These work on the ids.
-        encoded = as_corpora(corpora, replace(settings, clean=True), runtime)
-        return encoded[0].history, chain.from_iterable(map(_text_of, encoded))
+def _cleaned(corpora: Sequence[PathLike], settings: Settings, runtime: Runtime) -> tuple[Preparation, Iterator[bytes]]:
+    settings = replace(settings, clean=True)
+    if settings.replace or settings.phrases or any(map(index_suffixes, corpora)):  # These work on the ids.
+        read = read_together(corpora, settings, runtime)
+        return read[0].preparation, chain.from_iterable(map(_text_of, read))
     readers = [CorpusReader(corpus, settings, runtime) for corpus in corpora]
     blocks = (block for reader in readers for block in reader.blocks("cleaning text"))
-    texts = map_cleaned(lambda block: block.data, blocks, settings, runtime.threads)
-    return text_history(corpora, settings, clean=True), texts
+    earlier = prepared_by_clean_corpus([path for reader in readers for path in reader.files])
+    own = Preparation.of(settings, clean=True)
+    texts = clean_blocks(lambda cleaned: cleaned.block.data, blocks, settings, runtime.threads)
+    return earlier.then(own) if earlier else own, texts
 
 
-def _text_of(corpus: EncodedCorpus) -> Iterator[bytes]:
+def _text_of(corpus: Corpus) -> Iterator[bytes]:
     words, total = TokenList.of(corpus.words), len(corpus.ids)
     for span in spans_of(corpus.ids):
         ids = np.append(corpus.ids.read(span.start, min(span.stop + 1, total)), np.uint32(LINE_START))

@@ -1,7 +1,6 @@
 import csv
 import json
 import pickle
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -12,11 +11,9 @@ from hypothesis import strategies as st
 
 import hyperwords as hw
 from hyperwords.corpus import reader
-from hyperwords.corpus.documents import documents_of
 from hyperwords.corpus.encoded import ID_MASK
-from hyperwords.corpus.groups import groups_of, units_of, variables
-from hyperwords.corpus.samples import join_corpora, repeat_lines, take_documents
-from hyperwords.corpus.stored import load_encoded, save_encoded
+from hyperwords.corpus.groups import choose_units, groups_of, variables
+from hyperwords.corpus.samples import join_corpora
 from hyperwords.errors import HyperwordsError, InputError, UsageError
 from hyperwords.settings import Runtime
 
@@ -53,7 +50,7 @@ def folder(tmp_path):
 
 def texts(corpus):
     words = [corpus.words[each] for each in corpus.ids.read(0, len(corpus.ids)) & ID_MASK]
-    bounds = documents_of(corpus, Runtime()).bounds.map()
+    bounds = corpus.documents.bounds
     return [" ".join(words[start:stop]) for start, stop in pairwise(bounds)]
 
 
@@ -95,7 +92,7 @@ def test_many_batches_stay_in_step(tmp_path):
 def test_a_line_of_one_plain_file_is_a_document(tmp_path):
     (tmp_path / "t.txt").write_text("a b\n\nc\n")
     corpus = hw.Corpus(tmp_path / "t.txt")
-    assert corpus.documents is None and texts(corpus) == ["a b", "c"]
+    assert corpus.documents.name == "line" and texts(corpus) == ["a b", "c"]
     for flags in ({"where": "a=b"}, {"text": "body"}):
         with pytest.raises(UsageError, match="no columns"):
             hw.Corpus(tmp_path / "t.txt", **flags)
@@ -163,7 +160,7 @@ def test_other_files_are_refused_by_name(folder, name, advice):
 def test_where(table, where, chosen):
     early, late = hw.Corpus(table, where=where), hw.Corpus(table).where(where)
     assert texts(early) == texts(late) == [TEXTS[at] for at in chosen]
-    assert (early.digest, early.history) == (late.digest, late.history)
+    assert (early.digest, early.preparation) == (late.digest, late.preparation)
 
 
 @pytest.mark.parametrize(
@@ -222,39 +219,30 @@ def test_variables_and_units(table):
     np.testing.assert_array_equal(year.numbers, [1790, 1850, 1945, np.nan, 2001])
     with pytest.raises(UsageError, match="that rise"):
         variables(corpus.documents, "year:1900,1800")
-    units = {unit: units_of(corpus, unit, Runtime()) for unit in (None, "line", "who")}
+    units = {unit: choose_units(corpus.documents, unit) for unit in (None, "line", "who")}
     assert list(map(str, units.values())) == ["5 documents", "7 lines", "4 values of who"]
     assert units["who"].sizes().tolist() == [2, 6, 1, 1] and units["who"].at(np.array([3, 4])).tolist() == [1, 2]
 
 
 def test_documents_follow_their_corpus(table, folder, tmp_path):
     corpus, runtime = hw.Corpus(table), Runtime()
-    save_encoded(corpus, tmp_path / "ids")
-    for copy in (load_encoded(tmp_path / "ids"), pickle.loads(pickle.dumps(corpus))):
+    corpus.save(tmp_path / "ids")
+    for copy in (hw.Corpus(tmp_path / "ids"), pickle.loads(pickle.dumps(corpus))):
         assert texts(copy) == TEXTS and list(copy.documents.metadata.rows()) == list(corpus.documents.metadata.rows())
 
-    taken = take_documents(corpus, np.array([4, 1, 1]), runtime)
+    taken = corpus.take([4, 1, 1])
     assert texts(taken) == ["five five", "two", "two"]
     assert taken.documents.metadata.column("year") == ["2001", "1850", "1850"]
-
-    sample = repeat_lines(corpus, np.array([0, 2, 0, 1, 0, 0, 1]), runtime)
-    assert texts(sample) == ["one b one b", "three three", "five"]
-    assert sample.documents.metadata.column("year") == ["1790", "1945", "2001"]
 
     joined = join_corpora([taken, hw.Corpus(folder)], runtime)
     assert texts(joined)[2:4] == ["two", "one two"] and joined.documents.metadata.column("path")[2:4] == ["", "a.txt"]
 
-    shorter = hw.Corpus([[str(line)] for line in range(7)])
-    moved = replace(joined, words=shorter.words, ids=shorter.ids)
-    moved = replace(moved, documents=corpus.documents.moved_to(corpus.ids, shorter.ids, runtime))
-    assert texts(moved) == ["0 1", "2", "3", "4", "5 6"]
-
 
 def test_changed_documents_are_not_loaded(table, tmp_path):
-    save_encoded(hw.Corpus(table), tmp_path / "ids")
-    (tmp_path / "ids.bounds").write_bytes(np.array([0, 99]).tobytes())
+    hw.Corpus(table).save(tmp_path / "ids")
+    (tmp_path / "ids.bounds.npy").write_bytes(np.array([0, 99]).tobytes())
     with pytest.raises(InputError, match="has changed"):
-        load_encoded(tmp_path / "ids")
+        hw.Corpus(tmp_path / "ids")
 
 
 def test_a_data_frame_is_a_source(table):
@@ -263,9 +251,9 @@ def test_a_data_frame_is_a_source(table):
     assert {name: texts(group) for name, group in corpus.by("who").items()} == {
         "Franklin": ["three three"],
         "George": ["five five"],
-        "Millard": ["two"],
+        "Millard": ["two", ""],
     }
-    assert pandas.DataFrame(corpus.documents.metadata.rows())["year"].tolist() == ["1850", "1945", "2001"]
+    assert pandas.DataFrame(corpus.documents.metadata.rows())["year"].tolist() == ["1850", "1850", "1945", "2001"]
     with pytest.raises(InputError, match="no column is called 'text'"):
         hw.Corpus(frame)
 

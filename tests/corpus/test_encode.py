@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hyperwords.corpus import reader
-from hyperwords.corpus.encode import as_encoded, encode, input_paths
+from hyperwords.corpus.corpus import Corpus
+from hyperwords.corpus.source import corpus_files
 from hyperwords.errors import InputError
 from hyperwords.limits import MAX_TOKEN_BYTES
-from hyperwords.settings import Runtime, Settings
+from hyperwords.settings import Settings
 from hyperwords.stages.cleaning import clean_corpus
 from tests.reference.tokens import decoded, lines_of, ranked
 
@@ -21,7 +22,7 @@ TEXT = "the cat sat\non the mat\n"
 def encoded(path, content=None, cpu=2, clean=False, **settings):
     if content is not None:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return encode(path, Settings(**settings), Runtime(cpu=cpu), clean)
+    return Corpus(path, cpu=cpu, tokenized=not clean, **settings)
 
 
 @given(st.text("abé字\xa0  \t\r\n", max_size=200), st.integers(1, 30), st.integers(1, 4))
@@ -66,21 +67,21 @@ def test_a_folder_is_read_in_order_without_hidden_files_or_sidecars(tmp_path):
     (tmp_path / "b" / "loop").symlink_to(tmp_path)
     clean_corpus(tmp_path / "a", tmp_path / "d.gz", Settings())
     assert decoded(encoded(tmp_path)) == [["one"], ["two", "three"], ["four"], ["one"], ["six"]]
-    assert input_paths(tmp_path) == [tmp_path / name for name in ("a", "b/1", "b/2", "c", "d.gz", "e.json")]
+    assert corpus_files(tmp_path) == [tmp_path / name for name in ("a", "b/1", "b/2", "c", "d.gz", "e.json")]
 
 
 def test_standard_input(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(TEXT.encode()))))
-    corpus = as_encoded("-", Settings(), Runtime())
+    corpus = Corpus("-", tokenized=True)
     assert decoded(corpus) == lines_of(TEXT)
-    assert as_encoded(corpus, Settings(), Runtime()) is corpus
-    assert input_paths(corpus) == []
+    assert Corpus(corpus).ids is corpus.ids
+    assert corpus_files(corpus) == []
 
 
 def test_one_line_of_many_blocks(tmp_path):
     words = [f"w{number * number % 50_021}" for number in range(300_000)]
     (tmp_path / "t").write_text(" ".join(words))
-    corpus = encode(tmp_path / "t", Settings(), Runtime(cpu=3, memory=1))
+    corpus = Corpus(tmp_path / "t", cpu=3, memory=1, tokenized=True)
     assert decoded(corpus) == [words]
     assert corpus.digest == encoded(tmp_path / "t", cpu=1).digest
 
@@ -98,7 +99,7 @@ def test_unusual_tokens_are_ordinary(tmp_path):
         ("", "the corpus is empty"),
         ("\ufeff \n\n", "the corpus is empty"),
         ("a\r\n\r\nb " + "x" * (MAX_TOKEN_BYTES + 1) + " c", "line 3: a token is longer than 65,535 bytes"),
-        (b"a b\n" * 300_000 + b"caf\xe9\n", "line 300001: plain UTF-8 text is expected.*--encoding"),
+        (b"a b\n" * 300_000 + b"caf\xe9\n", "line 300001: plain UTF-8 text is expected.*encoding"),
         (TEXT.encode("utf-16-le"), "line 1: plain UTF-8 text is expected"),
     ],
     ids=["empty", "blank", "long token", "latin-1", "utf-16"],

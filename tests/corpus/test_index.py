@@ -4,28 +4,26 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hyperwords.corpus.encode import encode
-from hyperwords.corpus.stored import load_encoded, save_encoded
+from hyperwords.corpus.corpus import Corpus
 from hyperwords.errors import InputError
-from hyperwords.settings import Runtime, Settings
 from tests.reference.tokens import decoded
 
 
 def saved(folder, text):
     (folder / "t").write_bytes(text.encode())
-    corpus = encode(folder / "t", Settings(), Runtime())
-    save_encoded(corpus, folder / "ids")
+    corpus = Corpus(folder / "t", tokenized=True)
+    corpus.save(folder / "ids")
     return corpus
 
 
 @given(st.text("abé\u2028\ufeff \n"))
 def test_a_corpus_reads_back_the_same(tmp_path, text):
-    corpus, loaded = saved(tmp_path, "a" + text), load_encoded(tmp_path / "ids")
-    assert (decoded(loaded), loaded.name, loaded.digest) == (decoded(corpus), corpus.name, corpus.digest)
+    corpus, loaded = saved(tmp_path, "a" + text), Corpus(tmp_path / "ids")
+    assert (decoded(loaded), loaded.name, loaded.digest) == (decoded(corpus), "t", corpus.digest)
     assert loaded.counts.tolist() == corpus.counts.tolist()
 
 
-@pytest.mark.parametrize("suffix", [".ids", ".words.vocab", ".counts.npy"])
+@pytest.mark.parametrize("suffix", ["", ".words.vocab", ".counts.npy"])
 def test_damage_is_noticed(tmp_path, suffix):
     saved(tmp_path, "the cat sat\non the mat")
     path, chance = tmp_path / f"ids{suffix}", random.Random(3)
@@ -37,9 +35,4 @@ def test_damage_is_noticed(tmp_path, suffix):
         ):
             path.write_bytes(damaged)
             with pytest.raises(InputError):
-                load_encoded(tmp_path / "ids")
-
-
-def test_another_name_is_refused(tmp_path):
-    with pytest.raises(InputError, match="no encoded corpus"):
-        load_encoded(tmp_path / "nothing")
+                Corpus(tmp_path / "ids")
