@@ -140,9 +140,9 @@ def _with_corpus(
     settings: Settings,
     runtime: Runtime,
 ) -> list[SharedContext]:
-    from hyperwords.analysis.concordance import Concordance
+    from hyperwords.analysis.cooccurrences import Cooccurrences
 
-    found = Concordance(text, [(word, term.context) for term in terms for word in words], settings, runtime)
+    found = Cooccurrences(text, [(word, term.context) for term in terms for word in words], settings, runtime)
     return [
         replace(term, passages=[found.passages((word, term.context), passages) for word in words])
         for term in _counted(terms, words, found.counts, text.name)

@@ -205,7 +205,7 @@ def _adapted(contents: Contents, settings: Settings, runtime: Runtime) -> Conten
 def _require_read_so(corpus: str, preparation: Preparation, settings: Settings) -> None:
     for name in settings.changed():
         is_unknown = preparation.clean is None and name in ("clean", *CLEANING)
-        if name not in READING or name in ("where", "rules", *RESPELLING) or is_unknown:
+        if name not in READING or name in ("where", *RESPELLING) or is_unknown:
             continue
         value = getattr(settings, name)
         if getattr(preparation, name) != (value.name if isinstance(value, Path) else value):

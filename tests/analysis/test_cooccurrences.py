@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from hyperwords.analysis import concordance
-from hyperwords.analysis.concordance import Concordance
+from hyperwords.analysis.cooccurrences import Cooccurrences
 from hyperwords.corpus.encode import encode
 from hyperwords.settings import Runtime, Settings
 from tests.reference import topics
@@ -12,7 +12,7 @@ from tests.reference import topics
 def find(tmp_path, text, pairs, **flags):
     (tmp_path / "text").write_text(text)
     settings = Settings(**{"thr": 1} | flags)
-    return Concordance(encode(tmp_path / "text", settings, Runtime()), pairs, settings, Runtime())
+    return Cooccurrences(encode(tmp_path / "text", settings, Runtime()), pairs, settings, Runtime())
 
 
 @pytest.mark.parametrize(

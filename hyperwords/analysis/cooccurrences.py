@@ -23,7 +23,7 @@ class _Key(NamedTuple):
     offset: int | None  # For a positional context
 
 
-class Concordance:
+class Cooccurrences:
     """One pass over the corpus counts these `(word, context)` pairs, and notes in which spans they are."""
 
     def __init__(
