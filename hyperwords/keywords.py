@@ -20,7 +20,7 @@ class RuntimeKeywords(TypedDict, total=False):
 
 class ReadingKeywords(TypedDict, total=False):
     encoding: str
-    format: Literal["text", "csv", "tsv", "jsonl", "parquet", "tei", "html", "conllu"] | None
+    format: Literal["text", "csv", "tsv", "jsonl", "parquet", "tei", "html", "conllu", "vertical", "subtitles"] | None
     text: str | None
     metadata: _Path | None
     where: str | Sequence[str] | None

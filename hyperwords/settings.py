@@ -41,7 +41,7 @@ class _Source:
     encoding: str = option("utf-8", Encoding(), "The encoding of the text that is read.")
     format: str | None = option(
         None,
-        Choice("text", "csv", "tsv", "jsonl", "parquet", "tei", "html", "conllu"),
+        Choice("text", "csv", "tsv", "jsonl", "parquet", "tei", "html", "conllu", "vertical", "subtitles"),
         "What the corpus's files hold (default: as their names say).",
     )
     text: str | None = option(

@@ -102,15 +102,15 @@ def test_each_kernel_is_launched_with_one_signature_and_compiles_to_ptx(cli, gpu
 
 def build(kernel, signature, cards, monkeypatch):
     """The PTX for each card, or None. numba's own passes take most of the time, so they run once for all cards."""
+    from cuda.bindings.nvvm import nvvmError
     from numba import cuda
     from numba.cuda.codegen import CUDACodeLibrary
-    from numba.cuda.cudadrv.error import NvvmError
 
     built, translate = dict.fromkeys(cards), CUDACodeLibrary.get_asm_strs
 
     def for_each_card(library, cc):
         for card in cards:
-            with suppress(NvvmError):
+            with suppress(nvvmError):
                 built[card] = "\n".join(translate(library, card))
         return translate(library, cc)
 
