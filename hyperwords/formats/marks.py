@@ -115,15 +115,15 @@ def _settle_joints(marked: str) -> tuple[str, list[str]]:
             pages.append(page.strip())
         kinds += kind + " " * after.startswith(" ")
         if after := after.lstrip(" "):  # Joints with only spaces between them are settled together.
-            before = _end_of(before, kinds, after[0]) + _PAGE * kinds.count(_PAGE_END)
+            before = _end_of(before, kinds, after, marked) + _PAGE * kinds.count(_PAGE_END)
             settled.append(before[:-1])
             before, kinds = before[-1:] + after, ""  # `after` may be a lone hyphen, and the letter before it matters.
     return "".join([*settled, before]), pages
 
 
-def _end_of(before: str, kinds: str, following: str) -> str:
+def _end_of(before: str, kinds: str, after: str, work: str) -> str:
     """The text before some joints, ending in a space if they part two words."""
-    bare = before.rstrip(" ")
+    bare, following = before.rstrip(" "), after[0]
     if _BETWEEN_WORDS in kinds:
         return bare + " "
     if _IN_WORD in kinds or _LINE_END in kinds or _PAGE_END in kinds:
@@ -132,11 +132,19 @@ def _end_of(before: str, kinds: str, following: str) -> str:
         if bare.endswith(_HYPHENS) and (_IN_WORD in kinds or (bare[-2:-1].isalpha() and following.isalnum())):
             stem = bare[:-1].rstrip(" ")
             is_compound = following.isdigit() or (following.isupper() and not stem[-1:].isupper())  # Anglo-Saxon
+            if _IN_WORD not in kinds and _LINE_END not in kinds:
+                is_compound = is_compound or _are_two_words(stem, after, work)
             return stem + bare[-1] * is_compound
     if _IN_WORD in kinds:
         return bare
     is_edge = _EDGE in kinds and following.isalnum() and (bare[-1:].isalnum() or bare.endswith(tuple(",.;:!?]")))
     return bare + " " * (is_edge or _LINE_END in kinds or " " in kinds or before != bare)
+
+
+def _are_two_words(before: str, after: str, work: str) -> bool:
+    """An edition that marks only pages keeps both `straw-coloured` and `imagina-tion`. Its other pages tell which."""
+    first, second = _last_word(before), _first_word(after)
+    return first + second not in work and f" {first} " in work and f" {second} " in work
 
 
 def _without_damaged_words(text: str) -> str:
@@ -146,19 +154,23 @@ def _without_damaged_words(text: str) -> str:
     pieces = text.split(_LOST_LETTERS)
     kept = []
     for at, piece in enumerate(pieces):
-        start = _length_of_word(piece) if at else 0
+        start = len(_first_word(piece)) if at else 0
         if 0 < at < len(pieces) - 1 and start == len(piece):  # The same word lacks more letters.
             kept.append(_PAGE * piece.count(_PAGE))
             continue
-        stop = len(piece) - (_length_of_word(piece[:-_LONGEST_WORD:-1]) if at < len(pieces) - 1 else 0)
+        stop = len(piece) - (len(_last_word(piece)) if at < len(pieces) - 1 else 0)
         kept += LOST_WORDS * (at > 0), _PAGE * piece.count(_PAGE, 0, start), piece[start:stop]
         kept.append(_PAGE * piece.count(_PAGE, max(start, stop)))
     return "".join(kept)
 
 
-def _length_of_word(text: str) -> int:
+def _first_word(text: str) -> str:
     found = _PART_OF_WORD.match(text)
-    return found.end() if found else 0
+    return found[0] if found else ""
+
+
+def _last_word(text: str) -> str:
+    return _first_word(text[:-_LONGEST_WORD:-1])[::-1]
 
 
 def _paragraphs(text: str, pages: Iterator[str]) -> tuple[list[str], list[PageBreak]]:

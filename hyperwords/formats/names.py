@@ -24,6 +24,7 @@ _NOT_TEXT = {
     **dict.fromkeys((".xlsx", ".xls"), "an Excel spreadsheet; save it as CSV UTF-8"),
     ".ods": "a spreadsheet; save it as CSV",
     **dict.fromkeys((".ass", ".ssa", ".sbv"), "a file of subtitles; convert it to .srt, as with ffmpeg"),
+    ".hdr": "the header of a TEI file, with no text; name a folder that holds the texts alone",
     ".pdf": "a PDF; take its text out first, as with pdftotext",
     ".epub": "an EPUB book; convert it to plain text, as with pandoc",
 }

@@ -1,20 +1,23 @@
 """Text files as people bring them: plain or compressed, from a path or a pipe, in the encoding that they name."""
 
+import bz2
 import codecs
+import io
+import lzma
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, cast
 
 import numpy as np
+from xopen import xopen
 
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike, reading
 from hyperwords.formats.clashes import note_input
-from hyperwords.formats.compression import unpacked
 from hyperwords.formats.names import COMPRESSED, why_not_text
 
 WHITE_SPACE = b" \t\n\r\v\f"
@@ -22,6 +25,7 @@ LINE_ENDS = b"\r\n"
 BLOCK_BYTES = 2**22
 MAX_LINE_BYTES = 2**26
 _OR_NAME_ENCODING = ", or name its --encoding"
+_PACKED_BYTES = 2**16
 
 
 class Block(NamedTuple):
@@ -65,7 +69,7 @@ def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
     with (
         reading(path),
         nullcontext(sys.stdin.buffer) if os.fspath(path) == "-" else Path(path).open("rb") as source,
-        unpacked(source, path) as stream,
+        _unpacked(source, path) as stream,
     ):
         yield stream
 
@@ -154,3 +158,61 @@ def _not_text(path: PathLike, encoding: str, byte: int | None) -> str:
     found = "" if byte is None else f", not the byte 0x{byte:02X}{' (NUL)' * (byte == 0)}"
     remedy = f"remove it if it is a stray one, or else convert the file{_OR_NAME_ENCODING}"
     return why_not_text(path) or f"plain {encoding.upper()} text is expected{found}; {remedy}"
+
+
+@contextmanager
+def _unpacked(source: BinaryIO, path: PathLike) -> Iterator[BinaryIO]:
+    """A compressed file is read whole, or not at all."""
+    stream = xopen(source, "rb", threads=0)
+    if stream is source:
+        yield source
+        return
+    with stream:
+        read: Callable[[int], bytes] = stream.read
+        if isinstance(stream, bz2.BZ2File | lzma.LZMAFile):
+            is_bzip2 = isinstance(stream, bz2.BZ2File)
+            read = _Streams(source, bz2.BZ2Decompressor if is_bzip2 else lzma.LZMADecompressor).read
+        yield cast(BinaryIO, io.BufferedReader(_Unpacked(read, path)))
+
+
+class _Streams:
+    """bzip2 or xz streams, one after another. Python's own files take a damaged later stream for the end."""
+
+    def __init__(self, source: BinaryIO, start: Callable[[], bz2.BZ2Decompressor | lzma.LZMADecompressor]) -> None:
+        self._source, self._start, self._stream = source, start, start()
+
+    def read(self, size: int) -> bytes:
+        while True:
+            packed = b""
+            if self._stream.eof:
+                packed = self._stream.unused_data.lstrip(b"\0")  # Zeros may pad a stream.
+                while not packed:
+                    if not (more := self._source.read(_PACKED_BYTES)):
+                        return b""
+                    packed = more.lstrip(b"\0")
+                self._stream = self._start()
+            elif self._stream.needs_input and not (packed := self._source.read(_PACKED_BYTES)):
+                raise EOFError("it ends within a stream")
+            if data := self._stream.decompress(packed, size):
+                return data
+
+
+class _Unpacked(io.RawIOBase):
+    """Gives one error for damaged data, where each decompressor raises classes of its own."""
+
+    def __init__(self, read: Callable[[int], bytes], path: PathLike) -> None:
+        self._read, self._path = read, path
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            data = self._read(len(buffer))
+        except Exception as error:
+            if isinstance(error, MemoryError) or getattr(error, "errno", None):
+                raise
+            problem = f"the compressed data is damaged or cut short ({error}); copy it again"
+            raise InputError(self._path, problem) from None
+        buffer[: len(data)] = data
+        return len(data)

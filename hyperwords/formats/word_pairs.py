@@ -3,6 +3,8 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
+from enum import IntEnum
 from itertools import count
 from typing import NamedTuple
 
@@ -10,7 +12,6 @@ import numpy as np
 
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike
-from hyperwords.formats.score_columns import Rank, counts_up, rank_columns, rank_name
 from hyperwords.formats.table import Row, Sheet, read_table
 from hyperwords.progress import log
 
@@ -18,6 +19,14 @@ _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.ASCII | 
 # What no header calls its scores: a first row that holds one of these is a row at fault.
 _SPOILT_NUMBER = re.compile(r"|[-+.?]|[-+]?(\d.*|n/?a|nan|inf|null)|#[A-Z].*|.* \d+[.,]\d+", re.IGNORECASE)
 _WORD_COLUMN = re.compile(r"(word|term|w)[ _.]?[12ab]", re.IGNORECASE)
+
+_NAME_PARTS = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")  # AvgScore, avg_score and AVG SCORE each have two.
+_MEAN = re.compile(r"mean|average|avg|median|gold|simlex")
+_SCORE = re.compile(r"scores?|sim|similarity|relatedness|ratings?|judge?ments?|human")
+_NO_SCORE = re.compile(
+    r"id|index|no|nr|number|row|item|pair|n|count|freq|frequency|sd|std|stdev|dev|deviation|var|rank"
+)
+_FEW_ROWS = 10  # Their scores may run 1, 2, 3.
 
 
 class ScoredPairs(NamedTuple):
@@ -27,6 +36,16 @@ class ScoredPairs(NamedTuple):
 
 class NoScoresError(InputError):
     """The rows hold words alone, as those of analogies do."""
+
+
+class _Rank(IntEnum):
+    """What a column seems to hold, the likeliest scores first."""
+
+    MEAN = 0
+    SCORE = 1
+    UNKNOWN = 2
+    RATER = 3
+    OTHER = 4
 
 
 class _Layout(NamedTuple):
@@ -116,9 +135,9 @@ def _is_header_like_a_row(row: Row, numbers: list[int]) -> bool:
     cells = [row.cell(place) for place in sorted(numbers)]
     names = [cell for cell in cells if not _NUMBER.fullmatch(cell) and not _SPOILT_NUMBER.fullmatch(cell)]
     names_words = sum(bool(_WORD_COLUMN.fullmatch(field)) for field in row.fields) == 2
-    if any(rank_name(name) <= Rank.SCORE for name in names) or (names_words and not any(cells)):
+    if any(_rank_name(name) <= _Rank.SCORE for name in names) or (names_words and not any(cells)):
         return True
-    return counts_up([*filter(str.isdigit, cells)]) and bool(names or names_words)
+    return _counts_up([*filter(str.isdigit, cells)]) and bool(names or names_words)
 
 
 def _choose_column(path: PathLike, sheet: Sheet, layout: _Layout) -> int:
@@ -127,18 +146,18 @@ def _choose_column(path: PathLike, sheet: Sheet, layout: _Layout) -> int:
     if sheet.separator == " " and len(header) > max(len(row.fields) for row in rows):
         header = []  # Some name holds a space, so the names do not stand over their columns.
     names = {place: header[place] if place < len(header) else "" for place in numbers}
-    ranks = rank_columns(names, {place: [row.cell(place) for row in rows] for place in numbers}, words[0])
+    ranks = _rank_columns(names, {place: [row.cell(place) for row in rows] for place in numbers}, words[0])
     place = min(numbers, key=ranks.__getitem__)
     if sheet.separator == ",":
         for each in (numbers[0], place):
             _refuse_split_decimals(path, rows, each, len(header), sheet.columns[each])
     column = sheet.columns[place]
     shown = f"column {column} ({names[place][:40]})" if names[place] else f"column {column}"
-    if ranks[place] == Rank.OTHER and place < words[0]:
+    if ranks[place] == _Rank.OTHER and place < words[0]:
         problem = f"{shown} seems to number the rows; add a column of scores, or give --column {column} if it is one"
         raise InputError(path, problem, rows[0].line)
-    if len(numbers) > 1 or rank_name(names[place]) == Rank.OTHER:
-        is_sure = names[place] and ranks[place] < Rank.RATER and list(ranks.values()).count(ranks[place]) == 1
+    if len(numbers) > 1 or _rank_name(names[place]) == _Rank.OTHER:
+        is_sure = names[place] and ranks[place] < _Rank.RATER and list(ranks.values()).count(ranks[place]) == 1
         say = log.info if is_sure else log.warning
         say("%s: taking %s for the scores; --column names another", path, shown)
     return column
@@ -177,3 +196,32 @@ def _scores(path: PathLike, rows: list[Row], place: int, column: int) -> np.ndar
             raise InputError(path, f"{text} and a score above it have different decimal marks; use one", row.line)
         scores.append(score)
     return np.array(scores)
+
+
+def _rank_name(name: str) -> _Rank:
+    """`Human (mean)` is a mean of scores, but `mean length` and `SD of score` are not."""
+    parts = [part.lower() for part in _NAME_PARTS.findall(name.replace("SimLex", "Simlex"))]
+    if any(map(_MEAN.fullmatch, parts)) and all(_MEAN.fullmatch(part) or _SCORE.fullmatch(part) for part in parts):
+        return _Rank.MEAN
+    if any(map(_SCORE.fullmatch, parts)) and all(part == "pair" or not _NO_SCORE.fullmatch(part) for part in parts):
+        return _Rank.SCORE
+    return _Rank.OTHER if name == "#" or any(map(_NO_SCORE.fullmatch, parts)) else _Rank.UNKNOWN
+
+
+def _rank_columns(names: Mapping[int, str], cells: Mapping[int, Sequence[str]], words: int) -> dict[int, _Rank]:
+    """`names` are empty where there is no header. `words` is the place of the first column of words."""
+    stems = [re.sub(r"\d+", "0", name) for name in names.values() if name]
+    ranks = {}
+    for place, name in names.items():
+        rank = _rank_name(name)
+        if rank < _Rank.RATER and re.search(r"\d", name) and stems.count(re.sub(r"\d+", "0", name)) > 1:
+            rank = _Rank.RATER  # One of Sub1, Sub2 and Sub3.
+        elif rank == _Rank.UNKNOWN and _counts_up(cells[place]) and (place < words or len(cells[place]) > _FEW_ROWS):
+            rank = _Rank.OTHER
+        ranks[place] = rank
+    return ranks
+
+
+def _counts_up(cells: Sequence[str]) -> bool:
+    """From 0 or from 1, as the numbers of rows or of raters do."""
+    return len(cells) > 1 and any(list(cells) == [str(start + at) for at in range(len(cells))] for start in (0, 1))

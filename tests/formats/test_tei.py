@@ -34,6 +34,7 @@ def read(folder, content, lemmas=False):
         ("SEDI-<lb/>TIOUS Anglo-<lb/>Saxon 1914-<lb/>18 so -<lb/>on", "SEDITIOUS Anglo-Saxon 1914- 18 so - on"),
         ('rea<g ref="char:EOLhyphen"/>\n<pb/>son, rea∣ <pb/>son', "reason, reason"),
         ('a<pb break="yes"/>b pre-<lb break="yes"/>war c<pb/>d e<lb/>f', "a b pre- war cd e f"),
+        ("a cut square hat: square-<pb/>cut, na-<pb/>tion", "a cut square hat: square-cut, nation"),
         ("wo<choice>\n <sic>r</sic>\n <corr>ul</corr>\n</choice>d", "would"),
         ("D<choice><am>n</am><ex>omi</ex></choice>ni <expan>at<am>q;</am><ex>que</ex></expan>", "Domini atque"),
         ("<choice><unclear>a</unclear><unclear>o</unclear></choice>n <abbr>Mr</abbr> <sic>Pit</sic>", "an Mr Pit"),
