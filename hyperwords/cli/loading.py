@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from hyperwords.cli.call import Call
 from hyperwords.errors import UsageError
-from hyperwords.formats.sources import Source
 from hyperwords.methods.loading import canonical_name, find_source, name_of
+from hyperwords.model.sources import Source
 from hyperwords.representations.base import Representation
 from hyperwords.representations.load_flags import represent
 from hyperwords.settings import LOADING, Runtime, Settings
-
-_ONLY_FOR = {"neg": ("matrix", "its --neg was fixed when it was built"), "eig": ("svd", "it has no singular values")}
+from hyperwords.vectors.load_flags import ONLY_FOR, chosen_flags
+from hyperwords.vectors.word_vectors import WordVectors
 
 
 class NamedModel(NamedTuple):
@@ -20,6 +20,11 @@ class NamedModel(NamedTuple):
     source: Source  # Its `files()` are those that an output must not replace.
     settings: Settings
     runtime: Runtime
+
+    def vectors(self) -> WordVectors:
+        # The settings have the saved flags already, less those that were typed over.
+        saved = self.settings.values(name for name in self.source.load_flags() if name in LOADING)
+        return WordVectors.open(self.source, saved | chosen_flags(self.settings, self.source.layout), self.runtime)
 
     def load(self) -> Representation:
         return represent(self.source.open(self.runtime), self.settings)
@@ -32,7 +37,7 @@ def named_model(call: Call, also_shown: Iterable[str] = (), name: str | None = "
         raise UsageError("--unit-parts says how --w+c adds its two vectors; add --w+c, or drop it")
     source = find_source(name, path)
     name = name or name_of(source)
-    idle = {setting: reason for setting, (layout, reason) in _ONLY_FOR.items() if layout != source.layout}
+    idle = {setting: reason for setting, (layout, reason) in ONLY_FOR.items() if layout != source.layout}
     for setting, reason in idle.items():
         call.ignore(setting, f"to {canonical_name(name)}, since {reason}")
     shown = [*(setting for setting in LOADING if setting not in idle), *also_shown]

@@ -1,7 +1,7 @@
 """Analogies: how often the best candidate for a : a* :: b : ? is an accepted answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,16 +9,14 @@ import numpy as np
 from hyperwords.errors import InputError
 from hyperwords.evaluation.analogy_search import RULES, best_candidates
 from hyperwords.evaluation.measures import accuracy
-from hyperwords.evaluation.result import Result, scored_items, signature
+from hyperwords.evaluation.result import Evaluation, Scorable, scored_items, signature
 from hyperwords.evaluation.significance import Measure
 from hyperwords.evaluation.tasks import AnalogyTask
-from hyperwords.representations.base import Representation, Vectors
-from hyperwords.representations.embedding import Embedding
-from hyperwords.representations.guessing import guess_words
+from hyperwords.formats.arrays import unit_rows
 from hyperwords.settings import Runtime, Settings
 
 
-class Section(NamedTuple):
+class SectionScore(NamedTuple):
     name: str
     accuracy: dict[str, float | None]  # By rule. None where the rule does not apply or no question counts.
     covered: int
@@ -26,7 +24,7 @@ class Section(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class AnalogyResult(Result):
+class AnalogyResult(Evaluation):
     """`predicted` and `right` are by rule: add, and mul where the scores are cosines."""
 
     predicted: dict[str, np.ndarray]  # The row of each answer, or -1 for a question that was not asked.
@@ -41,7 +39,7 @@ class AnalogyResult(Result):
     def measures(self) -> dict[str, Measure]:
         return {rule: accuracy(right) for rule, right in self.right.items()}
 
-    def sections(self) -> list[Section]:
+    def sections(self) -> list[SectionScore]:
         """The score of each section, or nothing for a set that has none."""
         if self.section_names == [""]:
             return []
@@ -52,7 +50,7 @@ class AnalogyResult(Result):
         covered, scored, total = count(self.covered), count(self.scored), count(np.ones_like(self.covered))
         right = {rule: count(mask) for rule, mask in self.right.items()}
         return [
-            Section(
+            SectionScore(
                 name,
                 {rule: right[rule][at] / scored[at] if rule in right and scored[at] else None for rule in RULES},
                 covered[at],
@@ -71,26 +69,27 @@ class AnalogyResult(Result):
 
 
 def evaluate_analogies(
-    representation: Vectors,
+    vectors: Scorable,
     task: AnalogyTask,
     settings: Settings | None = None,
     runtime: Runtime | None = None,
     items: np.ndarray | None = None,
 ) -> AnalogyResult:
-    """Score a representation. The mask `items` takes the place of --oov: those count, covered or not."""
-    representation, settings = representation.representation, settings or Settings()
-    word_of = _candidates(representation, settings)
+    """Score vectors. The mask `items` takes the place of --oov: those count, covered or not."""
+    vectors = getattr(vectors, "word_vectors", vectors)  # A bridge
+    settings = replace(settings or Settings(), **vectors.load_flags)
+    word_of = _candidates(vectors, settings)
 
     def lookup(words: Sequence[str]) -> np.ndarray:
-        rows = representation.lookup(words, settings.exact_case)
+        rows = vectors.vocabulary.match(words, settings.exact_case)
         return np.where(rows >= 0, word_of[rows], -1)
 
     covered = task.covered(lookup)
     scored = scored_items(covered, settings, items)
-    space, given, guessed = representation, task.rows(lookup), None
+    matrix, given, guessed = vectors.normalized, task.rows(lookup), None
     asked = covered & scored
     if settings.oov == "guess":
-        space, given = _with_guesses(representation, task, given, settings)
+        matrix, given = _with_guesses(vectors, task, given, settings)
         guessed = ~covered & (given >= 0).all(axis=1) & np.isin(task.questions.answers, task.accepted(lookup)[0])
         asked |= guessed & scored
     if not asked.any():
@@ -100,9 +99,9 @@ def evaluate_analogies(
 
     found = np.full((len(covered), len(RULES)), -1)
     # A guessed word is never an answer: the candidates would then come from the questions.
-    searched = np.pad(word_of, (0, len(space.iw) - len(word_of)), constant_values=-1)
-    found[asked] = best_candidates(space, searched, given[asked], settings.epsilon, runtime or Runtime())
-    predicted = dict(zip(RULES if representation.unit_rows else ["add"], found.T, strict=False))
+    searched = np.pad(word_of, (0, matrix.shape[0] - len(word_of)), constant_values=-1)
+    found[asked] = best_candidates(matrix, searched, given[asked], settings.epsilon, runtime or Runtime())
+    predicted = dict(zip(RULES if vectors.has_cosines else ["add"], found.T, strict=False))
 
     lists, answers = task.accepted(lookup)
     size = len(word_of)  # A list and a row make one number, which np.isin can look for.
@@ -118,22 +117,21 @@ def evaluate_analogies(
 
 
 def _with_guesses(
-    space: Representation, task: AnalogyTask, given: np.ndarray, settings: Settings
-) -> tuple[Representation, np.ndarray]:
-    """The vectors with a row more for each unknown word that can be guessed, and the questions in those rows."""
+    vectors: Scorable, task: AnalogyTask, given: np.ndarray, settings: Settings
+) -> tuple[np.ndarray, np.ndarray]:
+    """The matrix with a row more for each unknown word that can be guessed, and the questions in those rows."""
     words = task.questions.words
-    vectors = guess_words(space, words)
-    added = np.flatnonzero((space.lookup(words, settings.exact_case) < 0) & vectors.any(axis=1))
+    guesses = unit_rows(vectors.guess(words)) if vectors.has_cosines else vectors.guess(words)
+    added = np.flatnonzero((vectors.vocabulary.match(words, settings.exact_case) < 0) & guesses.any(axis=1))
     rows = np.full(len(words), -1)
-    rows[added] = len(space.iw) + np.arange(len(added))
-    longer = Embedding.of([*space.iw, *(words[at] for at in added)], np.vstack([space.m, vectors[added]]), False)
-    return longer, np.maximum(given, rows[task.questions.given])
+    rows[added] = len(vectors.known) + np.arange(len(added))
+    return np.vstack([vectors.normalized, guesses[added]]), np.maximum(given, rows[task.questions.given])
 
 
-def _candidates(representation: Representation, settings: Settings) -> np.ndarray:
+def _candidates(vectors: Scorable, settings: Settings) -> np.ndarray:
     """For each row, the row of the word that it counts as, or -1 if it is no candidate."""
-    word_of = representation.case_groups(settings.exact_case)
-    word_of[~representation.known] = -1
+    word_of = vectors.vocabulary.case_groups(settings.exact_case)
+    word_of[~vectors.known] = -1
     if settings.restrict is not None and settings.restrict < len(word_of):
-        word_of[representation.by_frequency()[settings.restrict :]] = -1
+        word_of[vectors.by_frequency()[settings.restrict :]] = -1
     return word_of

@@ -1,25 +1,26 @@
 """The analogy search on a GPU. The candidates go there a tile at a time, and each question has a thread."""
 
+from typing import Any
+
 import numpy as np
 
 from hyperwords.evaluation.analogy_kernels import apply_rules, is_among
 from hyperwords.native.cuda import Array, cuda, kernel, launch_threads, require_gpu_memory, sparse, xp
 from hyperwords.progress import progress
-from hyperwords.representations.base import Representation
 
 _TILE_NUMBERS = 2**25  # In a tile's cosines, and in its dense rows.
 _MOST_TILE_ROWS = 2**13
 
 
 def search_on_gpu(
-    representation: Representation,
+    matrix: Any,
     word_of: np.ndarray,
     words: np.ndarray,
     questions: np.ndarray,
     constants: tuple[float, float],
 ) -> np.ndarray:
     """What `best_candidates` returns. `questions` indexes `words`, and `constants` are 3CosMul's shift and epsilon."""
-    matrix, dense = representation.m, representation.is_dense
+    dense = isinstance(matrix, np.ndarray)
     what = f"asking about {len(words):,} words with vectors of {matrix.shape[1]:,} numbers"
     require_gpu_memory(8 * len(words) * matrix.shape[1] + 16 * _TILE_NUMBERS, what, "ask fewer questions at a time")
 

@@ -14,7 +14,6 @@ from hyperwords.evaluation.analogy_kernels import add_sparse_products, improve_a
 from hyperwords.native.simd import CACHE_LINE_FLOATS, padded
 from hyperwords.native.threads import ordered_map
 from hyperwords.progress import progress
-from hyperwords.representations.base import Representation
 from hyperwords.settings import Runtime
 
 RULES = ("add", "mul")
@@ -25,33 +24,34 @@ _MOST_TILES_IN_A_PIECE = 16
 
 
 def best_candidates(
-    representation: Representation, word_of: np.ndarray, given: np.ndarray, epsilon: float, runtime: Runtime
+    matrix: Any, word_of: np.ndarray, given: np.ndarray, epsilon: float, runtime: Runtime
 ) -> np.ndarray:
     """For each a, a*, b in `given`, the best row under each of the RULES, or -1. A tie goes to the first row.
 
     `word_of` has the word that each row counts as, or -1 for a row that is no candidate.
     """
-    if len(word_of) != representation.m.shape[0] or not 0 <= given.min() <= given.max() < len(word_of):
-        raise ValueError("the questions and the candidates must be rows of the representation")
+    if len(word_of) != matrix.shape[0] or not 0 <= given.min() <= given.max() < len(word_of):
+        raise ValueError("the questions and the candidates must be rows of the matrix")
+    is_dense = isinstance(matrix, np.ndarray)
     given, word_of = np.ascontiguousarray(given, np.int64), np.ascontiguousarray(word_of, np.int64)
     words, places = np.unique(given, return_inverse=True)
     questions = places.reshape(given.shape)
     # Mapping cosines to (c+1)/2 gives the same order as adding 1 to them and doubling epsilon.
-    shift, guard = np.array((1, 2 * epsilon) if representation.is_dense else (0, epsilon), np.float32)
+    shift, guard = np.array((1, 2 * epsilon) if is_dense else (0, epsilon), np.float32)
 
     if runtime.device == "cuda":
         from hyperwords.evaluation.analogy_gpu import search_on_gpu
 
-        return search_on_gpu(representation, word_of, words, questions, (shift, guard))
+        return search_on_gpu(matrix, word_of, words, questions, (shift, guard))
 
-    cosines = (_dense_cosines if representation.is_dense else _sparse_cosines)(representation.m, words)
+    cosines = (_dense_cosines if is_dense else _sparse_cosines)(matrix, words)
     candidates = np.flatnonzero(word_of >= 0)
     # A repeat of the last candidate cannot beat it.
     candidates = np.pad(candidates, (0, -len(candidates) % CACHE_LINE_FLOATS), "edge")
     tile = padded(int(np.clip(runtime.memory // (8 * len(words) * runtime.threads), 1, _TILE)))
     tiles = min(_PASSES_IN_A_PIECE // len(given), len(candidates) // (4 * runtime.threads * tile))
     # The rows of a sparse matrix differ so much in length that only small pieces keep all threads busy.
-    piece = tile * int(np.clip(tiles, 1, _MOST_TILES_IN_A_PIECE if representation.is_dense else 1))
+    piece = tile * int(np.clip(tiles, 1, _MOST_TILES_IN_A_PIECE if is_dense else 1))
     best = np.full((len(given), len(RULES)), -np.inf, np.float32)
     found = np.full(best.shape, -1)
 

@@ -3,9 +3,9 @@
 from statistics import fmean
 
 from hyperwords.evaluation.analogy import evaluate_analogies
+from hyperwords.evaluation.result import Scorable
 from hyperwords.evaluation.similarity import evaluate_similarity
 from hyperwords.evaluation.tasks import load_analogy_task, load_similarity_task
-from hyperwords.representations.base import Representation
 from hyperwords.settings import Runtime, Settings
 
 _SIMILARITY = ("ws353", "bruni_men", "simlex999", "luong_rare")
@@ -13,14 +13,14 @@ _ANALOGY = ("google", "msr")
 _SETTINGS = Settings(oov="skip", restrict=30_000)
 
 
-def mean_score(representation: Representation, runtime: Runtime | None = None) -> dict[str, float]:
+def mean_score(vectors: Scorable, runtime: Runtime | None = None) -> dict[str, float]:
     """Spearman's rho on four sets, 3CosAdd on two over the 30,000 most frequent words, and their "mean".
 
     Items with an unknown word are left out.
     """
     scores = {}
     for name in _SIMILARITY:
-        scores[name] = evaluate_similarity(representation, load_similarity_task(name), _SETTINGS).score("spearman")
+        scores[name] = evaluate_similarity(vectors, load_similarity_task(name), _SETTINGS).score("spearman")
     for name in _ANALOGY:
-        scores[name] = evaluate_analogies(representation, load_analogy_task(name), _SETTINGS, runtime).score("add")
+        scores[name] = evaluate_analogies(vectors, load_analogy_task(name), _SETTINGS, runtime).score("add")
     return scores | {"mean": fmean(scores.values())}

@@ -3,24 +3,49 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hyperwords.evaluation.significance import Difference, Interval, Measure, bootstrap_interval, paired_bootstrap
-from hyperwords.representations.base import folded
+from hyperwords.model.vocabulary import Vocabulary, folded
 from hyperwords.settings import LOADING, Settings
 
 _SIGNATURE_VERSION = 1  # Raise it when the same settings come to give another score.
 
 
+class Scorable(Protocol):
+    """What a score needs of `WordVectors`, which cannot be named here, since its `evaluate` calls the evaluators."""
+
+    vocabulary: Vocabulary
+    load_flags: dict[str, Any]
+
+    @property
+    def normalized(self) -> Any: ...
+
+    @property
+    def has_cosines(self) -> bool: ...
+
+    @property
+    def known(self) -> np.ndarray: ...
+
+    def take(self, rows: ArrayLike) -> np.ndarray: ...
+
+    def pair_scores(self, rows: ArrayLike, partners: ArrayLike) -> np.ndarray: ...
+
+    def guess(self, words: Sequence[str]) -> np.ndarray: ...
+
+    def by_frequency(self) -> np.ndarray: ...
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Evaluation:
     """Each mask has one entry for each item of the task, in the task's order."""
 
     task: str
     signature: str
-    covered: np.ndarray  # The items whose words the representation knows.
+    covered: np.ndarray  # The items whose words have vectors.
     scored: np.ndarray  # The items that count.
     units: np.ndarray | None = field(default=None, kw_only=True)  # The task's, where items are not independent.
     guessed: np.ndarray | None = field(default=None, kw_only=True)  # Under --oov guess: not covered, but answered.
@@ -48,7 +73,7 @@ class Result:
     def interval(self, metric: str, seed: int = 1) -> Interval:
         return bootstrap_interval(self.measures()[metric], self.scored, seed, units=self.units)
 
-    def against(self, other: "Result", metric: str, seed: int = 1) -> Difference:
+    def against(self, other: "Evaluation", metric: str, seed: int = 1) -> Difference:
         """This score less another on the same task, over the items that both score."""
         ours, theirs = self.measures()[metric], other.measures()[metric]
         return paired_bootstrap(ours, theirs, self.scored & other.scored, seed, units=self.units)
@@ -72,6 +97,9 @@ class Result:
         for metric in self.measures():
             summary |= {metric: self.score(metric), f"{metric}_interval": list(self.interval(metric, seed))}
         return summary | self.counts() | {"signature": self.signature}
+
+
+Result = Evaluation  # A bridge
 
 
 def scored_items(covered: np.ndarray, settings: Settings, items: np.ndarray | None) -> np.ndarray:

@@ -1,24 +1,24 @@
 """Word similarity: how well the order of the pairs by cosine agrees with their order by people's scores."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hyperwords.errors import InputError
 from hyperwords.evaluation.measures import spearman
-from hyperwords.evaluation.result import Result, scored_items, signature
+from hyperwords.evaluation.result import Evaluation, Scorable, scored_items, signature
 from hyperwords.evaluation.significance import Measure
 from hyperwords.evaluation.tasks import SimilarityTask
-from hyperwords.representations.base import Vectors
-from hyperwords.representations.guessing import score_pairs
+from hyperwords.formats.arrays import unit_rows
 from hyperwords.settings import Settings
 
 _ROUNDING = 1e-6  # Scores that are this close, for their size, differ only by float32's rounding.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SimilarityResult(Result):
+class SimilarityResult(Evaluation):
     predicted: np.ndarray  # 0 for a pair that is neither covered nor guessed.
     gold: np.ndarray
 
@@ -27,20 +27,39 @@ class SimilarityResult(Result):
 
 
 def evaluate_similarity(
-    representation: Vectors,
+    vectors: Scorable,
     task: SimilarityTask,
     settings: Settings | None = None,
     items: np.ndarray | None = None,
 ) -> SimilarityResult:
-    """Score a representation. The mask `items` takes the place of --oov: those count, covered or not."""
-    representation, settings = representation.representation, settings or Settings()
-    guess = settings.oov == "guess"
-    predicted, covered, guessed = score_pairs(representation, task.pairs, settings.exact_case, guess)
+    """Score vectors. The mask `items` takes the place of --oov: those count, covered or not."""
+    vectors = getattr(vectors, "word_vectors", vectors)  # A bridge
+    settings = replace(settings or Settings(), **vectors.load_flags)
+    words, guess = [word for pair in task.pairs for word in pair], settings.oov == "guess"
+    rows = vectors.vocabulary.match(words, settings.exact_case)
+    predicted, covered, guessed = score_pairs(vectors, words, rows, guess)
     signed = signature(task.digest(settings.exact_case), settings, (), items)
     masks = covered, scored_items(covered, settings, items)
     result = SimilarityResult(task.name, signed, *masks, predicted, task.gold, guessed=guessed if guess else None)
     _require_correlation(result)
     return result
+
+
+def score_pairs(
+    vectors: Scorable, words: Sequence[str], rows: np.ndarray, guess: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For words that come two by two, and their rows or -1: each pair's score, or 0 if it has none; whether both its
+    words are known; and whether one was guessed."""
+    first, second = rows[::2], rows[1::2]
+    known, guessed, scores = (first >= 0) & (second >= 0), np.zeros(len(first), bool), np.zeros(len(first))
+    scores[known] = vectors.pair_scores(first[known], second[known])
+    if guess:
+        found = vectors.guess([word if row < 0 else "" for word, row in zip(words, rows.tolist(), strict=True)])
+        found[rows >= 0] = vectors.take(rows[rows >= 0])
+        found = unit_rows(found) if vectors.has_cosines else found
+        guessed = ~known & found.any(axis=1).reshape(-1, 2).all(axis=1)
+        scores[guessed] = np.einsum("ij,ij->i", found[::2], found[1::2])[guessed]
+    return scores, known, guessed
 
 
 def _require_correlation(result: SimilarityResult) -> None:

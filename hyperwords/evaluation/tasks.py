@@ -1,4 +1,4 @@
-"""Test sets in memory. Load one once, and score any number of representations on it."""
+"""Test sets in memory. Load one once, and score any number of models on it."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -9,15 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
-from hyperwords.corpus.typed import History, as_listed
+from hyperwords.corpus.preparation import Preparation
 from hyperwords.errors import InputError
 from hyperwords.evaluation.catalogue import CATALOGUE, locate
 from hyperwords.evaluation.result import content_digest
 from hyperwords.formats.analogies import Analogies, read_analogies
 from hyperwords.formats.artefact import PathLike
 from hyperwords.formats.word_pairs import NoScoresError, read_scored_pairs
+from hyperwords.model.vocabulary import Vocabulary
 from hyperwords.progress import log
-from hyperwords.representations.base import folded
 from hyperwords.settings import Settings
 
 Lookup = Callable[[Sequence[str]], np.ndarray]  # The row of each word, or -1.
@@ -38,22 +38,13 @@ class Task:
         raise NotImplementedError
 
     def covered_by(
-        self, vocabulary: Iterable[str], exact_case: bool = False, history: History | None = None
+        self, words: Iterable[str], exact_case: bool = False, preparation: Preparation | None = None
     ) -> np.ndarray:
-        """The mask of the items that these words cover, with which to score several representations alike.
-
-        `history` is that of the corpus that they came from.
-        """
-        fold = str if exact_case else folded
-        known = set(map(fold, vocabulary))
-
-        def lookup(words: Sequence[str]) -> np.ndarray:
-            tokens = words if exact_case else as_listed(words, (), history or {})
-            return np.array(
-                [0 if {fold(word), fold(token)} & known else -1 for word, token in zip(words, tokens, strict=True)]
-            )
-
-        return self.covered(lookup)
+        """The mask of the items that these words of a corpus cover, with which to score several models alike."""
+        if isinstance(preparation, dict):  # A bridge
+            preparation = Preparation.from_history(preparation)
+        vocabulary = Vocabulary(words, preparation=preparation)
+        return self.covered(lambda asked: vocabulary.match(asked, exact_case))
 
     def digest(self, exact_case: bool) -> str:
         """A name for the items, which does not depend on the file that they came in."""

@@ -9,7 +9,7 @@ import weakref
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tokenize import TokenError
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -36,20 +36,32 @@ def row_blocks(array: np.ndarray) -> Iterator[np.ndarray]:
     return (array[start : start + rows] for start in range(0, len(array), rows))
 
 
-def unit_rows(rows: np.ndarray) -> np.ndarray:
-    """A copy in float32 whose rows have length 1. Zeros stay zeros."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float64))[:, None]
-    return np.divide(rows, np.where(lengths > 0, lengths, 1), out=np.empty(rows.shape, np.float32))
+def row_lengths(rows: Any) -> np.ndarray:
+    """The length of each row of an array or of a CSR matrix, in 64 bits, where the square of any float32 fits."""
+    if not isinstance(rows, np.ndarray):
+        squares = type(rows)((np.square(rows.data, dtype=np.float64), rows.indices, rows.indptr), rows.shape)
+        return np.sqrt(squares @ np.ones(rows.shape[1]))
+    return np.sqrt(np.einsum("...i,...i->...", rows, rows, dtype=np.float64))
+
+
+def unit_rows(rows: Any) -> Any:
+    """A copy in float32 of a vector, an array or a CSR matrix, whose rows have length 1. Zeros stay zeros."""
+    lengths = row_lengths(rows)
+    lengths = np.where(lengths > 0, lengths, 1)
+    if isinstance(rows, np.ndarray):
+        return np.divide(rows, lengths[..., None], out=np.empty(rows.shape, np.float32))
+    values = np.divide(rows.data, lengths.repeat(np.diff(rows.indptr)), out=np.empty(len(rows.data), np.float32))
+    return type(rows)((values, rows.indices.copy(), rows.indptr.copy()), rows.shape)
 
 
 def map_array(path: Path, ndim: int) -> np.ndarray:
-    """Map a `.npy` file of numbers, read-only. Nothing is ever unpickled."""
+    """Map a `.npy` file of numbers. A change to the array leaves the file as it was. Nothing is ever unpickled."""
     try:
         if sys.platform == "win32":  # It could not replace the file for as long as a notebook kept it mapped.
             with path.open("rb") as file:
                 array = np.lib.format.read_array(file, allow_pickle=False)
         else:
-            array = np.lib.format.open_memmap(path, mode="r")
+            array = np.lib.format.open_memmap(path, mode="c")
     except (ValueError, TypeError, SyntaxError, TokenError, OverflowError):
         raise InputError(path, "this is not a whole .npy file of numbers; run the stage that wrote it again") from None
     if array.ndim != ndim or array.dtype.kind not in "fiu":

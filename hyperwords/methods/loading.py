@@ -2,17 +2,18 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from hyperwords.errors import InputError, unknown_name
-from hyperwords.formats.artefact import PathLike, reading
-from hyperwords.formats.sources import CONTEXT_ENDINGS, Source, sources_at
+from hyperwords.formats.artefact import PathLike
 from hyperwords.methods.records import METHODS
+from hyperwords.model.sources import Source, source_at, sources_at
 from hyperwords.representations.base import Representation
 from hyperwords.representations.embedding import Embedding
 from hyperwords.representations.load_flags import both_sides, represent
 from hyperwords.settings import Runtime, Settings
+from hyperwords.vectors.load_flags import chosen_flags
+from hyperwords.vectors.word_vectors import WordVectors
 
 
 def layouts() -> dict[str, tuple[str, ...]]:
@@ -30,34 +31,33 @@ def canonical_name(name: str) -> str:
 def name_of(source: Source) -> str:
     """The method that the sidecar names. With no sidecar, the first whose files are like these."""
     fitting = [name for name, own in layouts().items() if source.layout in own]
-    method = str(source.history().get("method")).upper()
+    method = str(source.provenance().method).upper()
     return method if method in fitting else fitting[0]
 
 
 def find_source(name: str | None, path: PathLike) -> Source:
-    """Find a representation by its stem or by one of its files. Where it is not there, say what is."""
-    name, path = name and canonical_name(name), os.fspath(path)
-
-    def fits(source: Source) -> bool:
-        return not name or source.layout in layouts()[name]
-
-    found = sources_at(path)
-    for source in filter(fits, found):
-        if source.layout in ("svd", "embedding") and path.endswith(CONTEXT_ENDINGS):
-            raise InputError(path, f"this is the contexts' side; name {source.stem}, and see --w+c and --contexts")
-        return source
-    for source in (source for source in found if source.layout != "file"):
-        raise InputError(path, f"this is not {name}; load it as `{name_of(source)} {source.stem}`")
-    expected = Source(layouts()[name][0], path).files()[0] if name else path
-    if found:
+    """The model that a path stands for. Where it is not of the kind that `name` says, the error says what it is."""
+    if not name:
+        return source_at(path)
+    name, found = canonical_name(name), sources_at(os.fspath(path))
+    if found and not any(source.layout in layouts()[name] for source in found):
+        for source in (source for source in found if source.layout != "file"):
+            raise InputError(path, f"this is not {name}; load it as `{name_of(source)} {source.stem}`")
+        expected = Source(layouts()[name][0], os.fspath(path)).files()[0]
         raise InputError(path, f"{name} needs {expected}; if this is a word2vec or GloVe file, load it as VECTORS")
-    if Path(path).is_dir():
-        inside = (source for file in sorted(Path(path).iterdir()) for source in sources_at(str(file)))
-        example = next((source for source in inside if fits(source) and source.layout != "file"), None)
-        hint = f", such as `{name or name_of(example)} {example.stem}`" if example else ""
-        raise InputError(path, f"this is a folder; name a representation in it{hint}")
-    with reading(path):  # A run that was killed before its first file has a better explanation.
-        raise InputError(expected, "no such file; check the path")
+    return source_at(path, layouts()[name])
+
+
+def load_vectors(
+    name: str | None, path: PathLike, settings: Settings | None = None, runtime: Runtime | None = None
+) -> WordVectors:
+    """Load `PPMI`, `SVD`, a trainer's vectors (`SGNS`, `GLOVE`, ...), a file of `VECTORS` or, for None, any of them.
+
+    A load flag that `settings` leaves at its default is as the vectors were saved. `neg` is only for PPMI and `eig`
+    only for the SVD, so the settings that built a model can also load it.
+    """
+    source = find_source(name, path)
+    return WordVectors.open(source, chosen_flags(settings or Settings(), source.layout), runtime)
 
 
 def load_representation(

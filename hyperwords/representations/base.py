@@ -49,6 +49,20 @@ class Representation(ABC):
     def representation(self) -> "Representation":
         return self
 
+    @property
+    def word_vectors(self) -> Any:
+        """A bridge."""
+        from hyperwords.model.fitted import Weights
+        from hyperwords.vectors.load_flags import Side
+        from hyperwords.vectors.word_vectors import WordVectors
+
+        stand_in = Weights(name=str(self.path), words=["a"], tables={"words": np.ones((1, 1))}, history=self.history)
+        stand_in.is_ranked, stand_in.contexts = bool(self.history.get("ranked")), getattr(self, "ic", ())
+        vectors = WordVectors(stand_in, **({} if self.unit_rows else {"nrm": "none"}))
+        vectors._hold(Side(self.iw, self.m, self.frequencies))
+        vectors._ngrams = getattr(self, "_ngrams", None) or (getattr(self, "_file", None) if self.can_guess else None)
+        return vectors
+
     def for_meaning(self) -> "Representation":
         """What an analysis of meaning takes: vectors that do not lean on spelling, unless --spelling asked for that."""
         return self

@@ -31,6 +31,7 @@ class Embedding(Representation):
             with reading(stem := Path(path).with_suffix("")) as sidecar:
                 fitted.name, fitted.history = str(stem), history_of(sidecar)
                 fitted.frequencies = read_frequencies(stem, fitted.words)
+        fitted.is_ranked = Path(path).suffix not in (".words", ".contexts")
         self._become(side_of(fitted), normalize)
 
     def _become(self, other: "Embedding", normalize: bool) -> None:
@@ -115,7 +116,8 @@ def side_of(fitted: Fitted, eig: float = 0.0, contexts: bool = False) -> Embeddi
     else:
         m = cast(Weights, fitted).tables["contexts" if contexts else "words"]
     side = Embedding.of(fitted.contexts if contexts else fitted.words, m, False, fitted.name)
-    side.frequencies, side.history = fitted.frequencies, fitted.history
+    side.frequencies = fitted.frequencies
+    side.history = fitted.history | {"ranked": getattr(fitted, "is_ranked", False)}
     if contexts and fitted.frequencies is not None:
         counts = dict(zip(fitted.words, fitted.frequencies.tolist(), strict=True))
         side.frequencies = np.array([counts.get(context, 0) for context in side.iw])

@@ -10,10 +10,12 @@ from numpy.typing import ArrayLike
 from hyperwords.corpus.typed import spelled
 from hyperwords.errors import UsageError
 from hyperwords.formats.arrays import row_blocks, unit_rows
-from hyperwords.formats.fitted import SPELLING, FastTextModel, Weights
+from hyperwords.formats.fitted import FastTextModel, Weights
 from hyperwords.formats.ngrams import Ngrams
-from hyperwords.representations.base import Representation, index_of
+from hyperwords.representations.base import index_of
 from hyperwords.representations.embedding import Embedding, side_of
+from hyperwords.settings import Settings
+from hyperwords.vectors.load_flags import word_side
 
 
 class SubwordEmbedding(Embedding):
@@ -40,16 +42,7 @@ class NgramEmbedding(SubwordEmbedding):
     def __init__(self, weights: Weights, spelling: float | None) -> None:
         self._become(side_of(weights), False)
         self._weights, self._ngrams, self._asked = weights, cast(Ngrams, weights.ngrams), spelling is not None
-        if weight := weights.history.get("spelling") if spelling is None else spelling:
-            self.m = _leaning(self.m, weights.tables[SPELLING], self._ngrams.centre, weight)
-
-    def for_meaning(self) -> Representation:
-        if self._asked:
-            return self
-        plain = NgramEmbedding(self._weights, 0)
-        plain.normalize("col" if self._unit_columns else "none")
-        plain.normalize("row" if self.unit_rows else "none")
-        return plain
+        self.m = word_side(weights, Settings(spelling=spelling)).values
 
     def _guess(self, words: Sequence[str]) -> np.ndarray:
         return self._ngrams.guess(spelled(words, self.history))
@@ -93,13 +86,3 @@ class FastTextEmbedding(SubwordEmbedding):
 
     def _nonzero_rows(self) -> np.ndarray:
         return np.ones(len(self.iw), bool)  # fastText starts every row at random.
-
-
-def _leaning(vectors: np.ndarray, sums: np.ndarray, centre: np.ndarray, weight: float) -> np.ndarray:
-    """Turn each vector about the centre, toward the sum of its n-grams. That sum is short where they say little."""
-    leaning = np.array(vectors)
-    for block, spelt in zip(row_blocks(leaning), row_blocks(sums.astype(np.float32, copy=False)), strict=True):
-        offsets = block - centre
-        turned = np.linalg.norm(offsets, axis=1, keepdims=True) * unit_rows(unit_rows(offsets) + weight * spelt)
-        block[:] = (centre + turned) * block.any(axis=1, keepdims=True)
-    return leaning

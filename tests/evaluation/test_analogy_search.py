@@ -1,5 +1,3 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -13,7 +11,7 @@ from tests.reference.evaluation import analogy_scores
 
 def search(vectors, word_of, questions, epsilon=0.001, dense=True, **runtime):
     matrix = vectors if dense else sparse.csr_matrix(vectors)
-    return best_candidates(SimpleNamespace(m=matrix, is_dense=dense), word_of, questions, epsilon, Runtime(**runtime))
+    return best_candidates(matrix, word_of, questions, epsilon, Runtime(**runtime))
 
 
 @given(

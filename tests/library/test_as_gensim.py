@@ -99,7 +99,7 @@ def test_zeros_never_pass_in_silence():
         assert OURS.n_similarity(["no"], ["w1"]) == THEIRS.n_similarity(["no"], ["w1"]) == 0
     with_zeros = KeyedVectors.of(["a", "b", "zero"], [[1, 0], [1, 1], [0, 0]])
     assert [word for word, _ in with_zeros.most_similar("a")] == ["b"]
-    with pytest.raises(KeyError, match="all zeros"):
+    with pytest.raises(KeyError, match="a vector of zeros"):
         with_zeros.similarity("a", "zero")
 
 

@@ -113,7 +113,6 @@ def test_a_file_stands_for_its_artefact(words):
         ("PPMI sgns.words.npy", "`SGNS sgns`"),
         ("GLOVE text", "load it as VECTORS"),
         ("SVD svd.vt.npy", "contexts' side"),
-        ("SVD .", "such as `SVD svd`"),
         ("SVD nothing", "nothing.ut.npy: no such file"),
     ],
 )

@@ -1,0 +1,104 @@
+"""Where a value came from: the corpus, how its text was prepared, and the method with its settings."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PureWindowsPath
+from typing import Any, Protocol, Self
+
+from hyperwords.corpus.preparation import OLDER_KEYS, Preparation
+from hyperwords.errors import InputError
+from hyperwords.formats.artefact import SIDECAR, Draft, PathLike, Sidecar, beside, load_sidecar
+
+_NAMING_FILES = ("metadata", "replace", "phrases", "vocab", "stop", "init", "extend")
+_RECORDED = {"method": str | None, "corpus": str | None, "settings": dict}
+
+
+class Prepared(Protocol):
+    """A corpus, as far as a provenance needs it."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def preparation(self) -> Preparation: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Provenance:
+    """`Provenance()` is that of vectors of which nothing is known. None names a folder, so any may be shared."""
+
+    method: str | None = None  # Its last step, such as sgns
+    settings: Mapping[str, Any] = field(default_factory=dict)  # Of the steps after reading, by their names in Settings
+    corpus: str | None = None
+    preparation: Preparation = field(default_factory=Preparation)
+
+    @classmethod
+    def of(cls, corpus: Prepared) -> Self:
+        """That of a text on which no step has run."""
+        return cls(corpus=_without_folder(corpus.name), preparation=corpus.preparation)
+
+    def after(self, method: str | None, /, **settings: Any) -> Self:
+        """That of the value which a further step makes with these settings."""
+        return replace(self, method=method, settings={**self.settings, **shareable(settings)})
+
+    def record(self, draft: Draft) -> None:
+        """Put it in the sidecar of a file that is made to be shared, without the replacements and the phrases."""
+        # A step may have settled what was left open, such as --neg.
+        settled = {name: self.settings.get(name, value) for name, value in draft.origin.settings.items()}
+        draft.notes |= {
+            "settings": shareable(settled),
+            "provenance": {"method": self.method, "corpus": self.corpus, "settings": shareable(self.settings)},
+            "preparation": self.preparation.record(),
+        }
+
+    def save(self, draft: Draft) -> None:
+        """Keep all of it with a model, or with what a model is made from."""
+        self.record(draft)
+        self.preparation.save(draft)
+
+    @classmethod
+    def read(cls, stem: PathLike, sidecar: Sidecar, words: Sequence[str] = ()) -> Self:
+        """That of an artefact of any release, whose vocabulary is `words`."""
+        preparation = Preparation.read(stem, sidecar, words)
+        record = sidecar["provenance"] if "provenance" in sidecar else _upgraded(sidecar)
+        if not (isinstance(record, dict) and all(isinstance(record.get(key), kind) for key, kind in _RECORDED.items())):
+            raise InputError(beside(stem, SIDECAR), "this sidecar is damaged; mend its JSON, or run its stage again")
+        return cls(**{key: record.get(key) for key in _RECORDED}, preparation=preparation)
+
+    @classmethod
+    def from_history(cls, history: Mapping[str, Any]) -> Self:
+        """A bridge."""
+        return cls(**_upgraded({"history": history}), preparation=Preparation.from_history(history))
+
+    def history(self) -> dict[str, Any]:
+        """A bridge."""
+        prepared = self.preparation.history() if self.preparation != Preparation() else {}
+        return prepared | dict(self.settings) | ({"method": self.method} if self.method else {})
+
+
+def provenance_beside(stem: PathLike) -> Provenance:
+    """That of an artefact. Nothing is known of a file that has no sidecar."""
+    return Provenance.read(stem, load_sidecar(beside(stem, SIDECAR)) or {})
+
+
+def shareable(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings with each file named without its folder, and with no list that was given in place of a file."""
+    shown = dict(settings)
+    for name in _NAMING_FILES:
+        if value := shown.get(name):
+            shown[name] = _without_folder(value) if isinstance(value, str | os.PathLike) else "a list"
+    return shown
+
+
+def _without_folder(path: PathLike) -> str:
+    return PureWindowsPath(path).name or os.fspath(path)  # It parts at both kinds of slash.
+
+
+def _upgraded(sidecar: Sidecar) -> dict[str, Any]:
+    """Older sidecars have one table, `history`, for all of this. The oldest have only their own stage's settings."""
+    older = sidecar.get("settings", {}) | sidecar.get("history", {})
+    method = older.get("method", sidecar.get("stage") if "losses" in sidecar else None)
+    # `spelling` was the weight of n-grams in known words, which no longer take any.
+    dropped = (*OLDER_KEYS, "method", "ranked", "representation", "spelling")
+    return {"method": method, "settings": shareable({name: older[name] for name in older if name not in dropped})}

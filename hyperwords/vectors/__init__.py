@@ -1,0 +1,1 @@
+"""`WordVectors` and its parts. Every query, score, export and analysis takes one."""
