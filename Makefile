@@ -3,11 +3,13 @@ make demo        Build every method on the State of the Union addresses, and sco
 make test        Run the tests
 make test-oldest Run them on the oldest packages that setup.cfg allows; ARGS go to pytest
 make test-wine   Run them on Windows' Python, under Wine; ARGS go to pytest
+make test-arm    Run the kernels' tests on an emulated Arm processor; ARGS go to pytest
 make lint        Check style, types and the layers of imports
 make bench       Time every workload on CORPUS beside its peers; PWORD2VEC and GLOVE_DIR name the C ones
 make bench-scale Take 1.5 billion synthetic tokens through the stages; for both, ARGS=--help lists more
 make bench-quality
                  Score blend beside fastText and gensim on CORPUS; ARGS=--help lists more
+make bench-gpu   Test this machine's GPU, and time each stage on it and on 1, 4 and 16 threads
 make sparsesvd   Install the original's SVD solver, for SOLVER=sparsesvd
 
 make CORPUS=my.txt ppmi svd sgns eval
@@ -19,9 +21,10 @@ make CORPUS=my.txt ppmi svd sgns eval
                 |              +--- glove
                 +--- sgns, dsg, ssg, sssg, cbow, cwin
 
-    `blend` joins an SVD to a DSG of its own, and adds n-grams. It gives the best vectors.
+    `blend` joins an SVD to a DSG of its own, and lets word forms borrow from each other.
+    It gives the best vectors.
 
-    Each flag of `hyperwords corpus2vectors --help` is a variable too, and overrides the PRESET:
+    Each flag of `hyperwords corpus2vectors --help-all` is a variable too, and overrides the PRESET:
     WIN=2 DIM=100 DYN=0 SUB_FORMULA=paper W_PLUS_C=1 STOP=stop.txt CPU=4 RESUME=1 ...
     `eval` also takes OOV=skip and RESTRICT=30000, and WORDS="war peace" lists neighbours.
 
@@ -38,7 +41,7 @@ VENV    = .venv
 # The records need nothing but Python itself.
 METHODS := $(shell "$(PYTHON)" -c 'from hyperwords.methods.records import METHODS; print(*METHODS)')
 
-.PHONY: help $(METHODS) eval demo test test-oldest test-wine lint sparsesvd
+.PHONY: help $(METHODS) eval demo test test-oldest test-wine test-arm lint sparsesvd
 # Each stage already uses every core.
 .NOTPARALLEL:
 
@@ -64,7 +67,7 @@ $(VENV)/.developing: $(VENV)/.installed
 
 # mypy reads the types of the optional packages too, but for those of several GB.
 $(VENV)/.linting: $(VENV)/.installed
-	$(python) -m pip install --quiet --disable-pip-version-check --editable ".[$$(scripts/extras.sh cuda cuda-test pos test)]"
+	$(python) -m pip install --quiet --disable-pip-version-check --editable ".[$$(scripts/extras.sh cuda cuda12 cuda-test pos test)]"
 	@touch $@
 
 sparsesvd: $(installed)
@@ -104,7 +107,7 @@ demo: $(installed)
 
 # Benchmarks
 
-.PHONY: bench bench-quality bench-scale
+.PHONY: bench bench-quality bench-scale bench-gpu
 given = $(if $(value $(1)),$(2) $(call quote,$(value $(1))))
 
 $(VENV)/.benchmarking: $(VENV)/.installed
@@ -121,6 +124,9 @@ bench-quality: $(if $(VENV),$(VENV)/.benchmarking)
 bench-scale: $(installed)
 	@$(python) -m scripts.bench.scale --folder $(call quote,$(value OUT)/bench-scale) $(ARGS)
 
+bench-gpu: $(installed)
+	@$(python) -m scripts.bench.gpu $(ARGS)
+
 
 # Development
 
@@ -132,6 +138,9 @@ test-oldest:
 
 test-wine:
 	scripts/test_on_wine.sh build/wine $(ARGS)
+
+test-arm:
+	scripts/test_on_arm.sh build/arm $(ARGS)
 
 lint: $(if $(VENV),$(VENV)/.linting)
 	$(python) -m ruff check .
