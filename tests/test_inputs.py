@@ -6,13 +6,14 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from hyperwords.corpus.encoded import LINE_START, EncodedCorpus
+from hyperwords.corpus.corpus import Corpus
+from hyperwords.corpus.encoded import LINE_START, TokenIds
 from hyperwords.corpus.reader import CorpusReader
 from hyperwords.corpus.windows import Windows
 from hyperwords.formats.arrays import ArrayFile
 from hyperwords.formats.matrix import SparseMatrix
 from hyperwords.formats.vectors import FORMATS
-from hyperwords.representations.representation_factory import load_representation
+from hyperwords.methods.loading import load_vectors
 from hyperwords.settings import Runtime, Settings
 from tests.reference.vectors import binary_file, text_file
 
@@ -33,11 +34,11 @@ def test_odd_tokens_go_through_every_format_and_back(cli):
         "text2numpy glove",
     ):
         cli(*line.split())
-    svd = load_representation("SVD", "svd")
-    assert sorted(svd.iw) == sorted(ODD)
+    svd = load_vectors("SVD", "svd")
+    assert sorted(svd.words) == sorted(ODD)
     for path in (*FORMATS, "glove.npy"):
-        back = load_representation("VECTORS", path)
-        assert back.iw == svd.iw and np.allclose(back.m, svd.m, atol=1e-6)
+        back = load_vectors("VECTORS", path)
+        assert back.words == svd.words and np.allclose(back.unit, svd.unit, atol=1e-6)
 
 
 def test_a_corpus_on_one_line_has_unbroken_windows_and_comes_in_blocks_as_small(cli):
@@ -55,7 +56,7 @@ def test_a_corpus_on_one_line_has_unbroken_windows_and_comes_in_blocks_as_small(
 def test_tokens_and_cells_past_32_bits_are_reached():
     far, ids = 2**32 + 5, ArrayFile.scratch(Path(), np.uint32)
     ids.write(far, np.array([LINE_START + 1, 2]))  # All before it is a hole in the file.
-    windows = Windows(EncodedCorpus("far", ["a", "b", "c"], np.array([far, 1, 1]), ids, ""), Settings(thr=1))
+    windows = Windows(Corpus(TokenIds("far", ["a", "b", "c"], np.array([far, 1, 1]), ids, "")), Settings(thr=1))
     pairs = windows.pairs(range(far, far + 2))
     assert (pairs.word.tolist(), pairs.context.tolist()) == ([1, 2], [2, 1])
 

@@ -3,6 +3,7 @@
 An entry comes back as it was typed. It may be a phrase, or a pattern such as `crim*`.
 """
 
+import json
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -20,7 +21,7 @@ from hyperwords.progress import log
 
 Words = PathLike | Iterable[Any]
 
-_FILE_ENDINGS = (".txt", ".csv", ".tsv", ".vocab", ".freq", ".lst", ".list", ".gz", ".xlsx")
+_FILE_ENDINGS = (".txt", ".csv", ".tsv", ".json", ".jsonl", ".vocab", ".freq", ".lst", ".list", ".gz", ".xlsx")
 _COMMENT = re.compile(r'"?# (?!\d+$)')  # Not a hashtag, nor the count of the token #.
 _FIGURE = re.compile(r"[-+−]?\d+([.,]\d+)?(e[-+]?\d+)?", re.IGNORECASE)
 _THOUSANDS = re.compile(r"(?<!\d)(?<!\d,)\d{1,3}(,\d{3})+(?!,?\d)")
@@ -113,11 +114,8 @@ def _word_of(item: Any) -> str:
 
 def _in_file(path: Path) -> list[str]:
     with always_utf8():
-        numbered = enumerate(read_lines(path), 1)
-    lines = {number: line for number, line in numbered if line.strip(BLANKS) and not _COMMENT.match(line.strip(BLANKS))}
-    words = _under_heading(path, lines)
-    if words is None:
-        words = _beside_figures(path, list(lines.values())) or _every_cell(path, list(lines.values()))
+        lines = read_lines(path)
+    words = [*filter(None, _in_json(path, lines) if path.suffix in (".json", ".jsonl") else _in_table(path, lines))]
     if not words:
         raise InputError(path, "there are no words in this file; put one on each line")
     if any(word.count(" ") >= MAX_PHRASE_WORDS for word in words):
@@ -125,6 +123,24 @@ def _in_file(path: Path) -> list[str]:
         raise InputError(path, f"an entry has more than {MAX_PHRASE_WORDS} words; {remedy}")
     log.info("%s lists %s word%s", path, f"{len(words):,}", "s" * (len(words) > 1))
     return [_GUARD.sub("", word) for word in words]
+
+
+def _in_json(path: Path, lines: list[str]) -> list[str]:
+    """A list, or an item on each line, as --json prints them."""
+    text = "\n".join(lines).strip()
+    try:
+        return list(map(_word_of, json.loads(text) if text.startswith("[") else map(json.loads, filter(None, lines))))
+    except (ValueError, RecursionError):
+        problem = 'expected a list of words in JSON, or {"word": "..."} on each line'
+        raise InputError(path, f"{problem}; or save the words as .csv or .txt") from None
+
+
+def _in_table(path: Path, all_lines: list[str]) -> list[str]:
+    numbered = enumerate(all_lines, 1)
+    lines = {number: line for number, line in numbered if line.strip(BLANKS) and not _COMMENT.match(line.strip(BLANKS))}
+    if (words := _under_heading(path, lines)) is not None:
+        return words
+    return _beside_figures(path, list(lines.values())) or _every_cell(path, list(lines.values()))
 
 
 def _under_heading(path: Path, lines: dict[int, str]) -> list[str] | None:
@@ -137,7 +153,7 @@ def _under_heading(path: Path, lines: dict[int, str]) -> list[str] | None:
             names = _AMONG_OTHERS if sum(map(bool, header.fields)) > 1 else () if at else (_ALONE,)
             if places := next(filter(None, (places_of(header, name) for name in names)), None):
                 rows = (Row(each, split_line(line, separator)) for each, line in lines.items())
-                return [word for _, (word,) in below(path, header, rows, places) if word]
+                return [word for _, (word,) in below(path, header, rows, places)]
     return None
 
 

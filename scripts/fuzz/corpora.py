@@ -9,13 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from hyperwords.corpus.corpus import Corpus
-from hyperwords.corpus.documents import documents_of
-from hyperwords.corpus.groups import groups_of, units_of, variables
-from hyperwords.settings import Runtime
+from hyperwords.corpus.groups import choose_units, groups_of, variables
 from scripts.fuzz.samples import CONLLU, texts
 
-_RUNTIME = Runtime(cpu=1)
-_LINES = ("keep", "paragraph", "sentence")
+_LINES = ("auto", "keep", "paragraph", "sentence")
 _PROSE = (
     "Mr. Smith of the U.S. said: “Wait...then go—1,000.5 ﬁelds!” The govern-\nment’s café\u00ad\nbar.\n\n"
     "İzmir, Straße, ΟΔΟΣ, 读书，他们。كتاب،قلم می\u200cخواهم क्\u200dष e\u0301 ſo 👨\u200d🔧 ﷺ New York\r\n"
@@ -34,12 +31,21 @@ tei = texts(
     '<title>A</title><author>B</author></titleStmt><sourceDesc><date when="1880-01">1880</date></sourceDesc></fileDesc>'
     '</teiHeader><text><body><p>govern-<lb break="no"/>ment &amp; <note>x</note><choice><sic>teh</sic><corr>the</corr>'
     '</choice></p><l><w lemma="be">is</w> &#233;<![CDATA[a]]></l></body></text></TEI>',
+    '<teiCorpus><TEI><text><group><text><body><pb n="1"/><p>ro<gap/>all exam-<pb n="2"/>ple &#xFDD0;p &#xFDD2;</p>'
+    "<sp><speaker>A</speaker><app><rdg>b</rdg></app></sp></body></text></group></text></TEI></teiCorpus>",
+    '<!DOCTYPE ETS SYSTEM "a.dtd"><ETS><EEBO><TEXT><BODY><P>rea∣<PB N="3"/>son &eacute;</P></BODY></TEXT></EEBO></ETS>',
     suffix=".xml",
 )
 html = texts(
     "<!DOCTYPE html><html><head><title>A</title><style>p {}</style></head><body><nav>x</nav><h1>Caf&eacute;</h1>"
     "<p>one<br>two <b>thr</b>ee<!-- x --></p><table><tr><td>a<td>b</table><script>1</script></body></html>",
     suffix=".html",
+)
+vertical = texts('<doc id="a">\n<s>\nCats\tNNS\tcat\n<g/>\nR&amp;D\tNN\tR&amp;D\n</s>\n</doc>\n', suffix=".vert")
+subtitles = texts(
+    "1\n00:00:01,000 --> 00:00:02,500\n<i>It was</i>\n\n2\n00:00:03,000 --> 00:00:04,000\nso cold.\n",
+    "WEBVTT\n\nNOTE x\n\na\n00:01.000 --> 00:02.000 line:0\n<v Ann>It<00:01.200><c> was</c> &amp; is\n",
+    suffix=".srt",
 )
 
 
@@ -52,6 +58,11 @@ def tables() -> None:
 def records() -> None:
     rows = (dict(zip(_ROWS[0], row, strict=True)) | {"about": {"n": 1, "tags": ["a"]}} for row in _ROWS[1:])
     Path("records.jsonl").write_bytes("".join(json.dumps(row) + "\n" for row in rows).encode())
+
+
+def index() -> None:
+    tables()
+    Corpus("table.csv", cpu=1).save("index")
 
 
 def folder() -> None:
@@ -72,7 +83,7 @@ def with_tables(*flags: str) -> Callable[[], None]:
 
 
 conditions = with_tables("year>=1945 && party!=Whig|D", "date < '1945-05-09'", "year=1.945e3")
-groupings = with_tables("party,year:1880,1946", "date:1900-01-01,1945-06", "year")
+groupings = with_tables("party,year:1880,1946", "date:1900-01-01,1945-06", "year/10")
 
 
 def with_prose(*lists: str) -> Callable[[], None]:
@@ -92,15 +103,16 @@ phrases = with_prose("New York\nof the\nof_the_u.s\n", "phrase\tcount\tscore\nne
 def read(path: str, **flags: Any) -> None:
     corpus = Corpus(path, cpu=1, **flags)
     assert corpus.counts.sum() == len(corpus.ids)
-    documents = documents_of(corpus, _RUNTIME)
-    assert documents.bounds.read(len(documents), len(documents) + 1)[0] == len(corpus.ids)
+    documents = corpus.documents
+    assert documents.bounds[-1] == len(corpus.ids)
+    assert len([*corpus.quote([0, len(corpus.ids) - 1])]) == 2
     for column in documents.metadata.names[:3]:
         assert len(documents.metadata.column(column)) == len(documents)
 
 
 def clean(path: str) -> None:
     """One of the ways to clean, chosen by the file's size."""
-    ways: list[dict[str, Any]] = [{"clean": False}, {"ascii": True}, {"rules": 1}, {"phrases": "auto"}]
+    ways: list[dict[str, Any]] = [{"clean": False}, {"ascii": True}, {"phrases": "auto"}]
     ways += [{"keep_case": keep, "lines": lines} for keep, lines in product((False, True), _LINES)]
     read(path, **ways[Path(path).stat().st_size % len(ways)])
 
@@ -125,12 +137,11 @@ def choose(path: str) -> None:
 
 def group(path: str) -> None:
     table, by = ("table.csv", _flag(path)) if path.endswith(".txt") else (path, "party,year:1880,date:1945-06")
-    corpus = Corpus(table, cpu=1)
-    documents = documents_of(corpus, _RUNTIME)
+    documents = Corpus(table, cpu=1).documents
     variables(documents, by)
     groups = groups_of(documents, by)
     assert groups.codes.max() < len(groups.names)
-    units_of(corpus, by.partition(",")[0].partition(":")[0], _RUNTIME)
+    choose_units(documents, by=groups.variables)
 
 
 def _flag(path: str) -> str:

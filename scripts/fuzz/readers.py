@@ -14,12 +14,12 @@ from hyperwords.formats.analogies import read_analogies
 from hyperwords.formats.matrix import open_matrix
 from hyperwords.formats.tagged import read_tagged
 from hyperwords.formats.vectors import read_vectors
-from hyperwords.formats.vocabulary import read_token_counts, read_tokens, read_word_list, write_tokens
+from hyperwords.formats.vocabulary import read_token_counts, read_tokens, write_tokens
 from hyperwords.formats.word_list import read_words
 from hyperwords.formats.word_pairs import read_scored_pairs, read_word_pairs
-from hyperwords.library.vectors import WordVectors
 from hyperwords.methods.loading import find_source, name_of
 from hyperwords.settings import Runtime
+from hyperwords.vectors.word_vectors import WordVectors
 from scripts.fuzz import corpora, samples
 
 _RUNTIME = Runtime(cpu=1)
@@ -57,14 +57,14 @@ def _model(file: str) -> None:
     stem = file.partition(".")[0]
     name_of(find_source(None, stem))
     vectors = WordVectors.load(stem)
-    assert np.isfinite(vectors.representation.scores([0])).all() and repr(vectors)
-    vectors.representation.lookup(["The", "café"])
-    vectors.representation.by_frequency()
+    assert np.isfinite(vectors.cosines([0])).all() and repr(vectors)
+    vectors.lookup(["The", "café"])
+    vectors.by_frequency()
 
 
 def _model_with_ngrams(_: str) -> None:
     vectors = WordVectors.load("model")
-    assert np.isfinite(vectors.vectors).all() and np.isfinite(vectors["cafés"]).all()
+    assert np.isfinite(vectors.matrix).all() and np.isfinite(vectors["cafés"]).all()
 
 
 def _similarities(path: str) -> None:
@@ -88,8 +88,7 @@ READERS = {
     ),
     "row names": Reader(samples.vocabularies, partial(read_tokens, rows=4)),
     "token counts": Reader(samples.vocabularies, read_token_counts),
-    "word lists": Reader(samples.vocabularies, read_word_list),
-    "short lists": Reader(samples.analogies, read_words),
+    "word lists": Reader(samples.word_lists, read_words),
     "similarity sets": Reader(samples.similarities, _similarities),
     "lists of pairs": Reader(samples.similarities, read_word_pairs),
     "analogies": Reader(samples.analogies, read_analogies),
@@ -99,6 +98,9 @@ READERS = {
     "csv and tsv": Reader(corpora.tables, corpora.read),
     "jsonl": Reader(corpora.records, corpora.read),
     "conllu": Reader(corpora.conllu, corpora.read),
+    "vertical": Reader(corpora.vertical, corpora.read),
+    "subtitles": Reader(corpora.subtitles, corpora.read),
+    "index": Reader(corpora.index, lambda _: corpora.read("index"), "index*"),
     "tei": Reader(corpora.tei, corpora.read),
     "html": Reader(corpora.html, corpora.read),
     "metadata": Reader(corpora.folder, corpora.read_folder, "*.csv"),

@@ -8,16 +8,18 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_matrix, save_npz
 
+from hyperwords.corpus.preparation import Preparation
 from hyperwords.experiments.grid import SHIPPED
 from hyperwords.formats.artefact import Origin, writing
 from hyperwords.formats.checkpoint import Checkpoint
 from hyperwords.formats.fasttext import MAGIC
-from hyperwords.formats.fitted import SPELLING, Factorization, Weights, WordContextMatrix
 from hyperwords.formats.matrix import SparseMatrix, write_matrix
 from hyperwords.formats.ngrams import Ngrams
 from hyperwords.formats.vectors import write_vectors
 from hyperwords.formats.vocabulary import CONTEXTS, FREQUENCIES, WORDS, write_token_counts
-from hyperwords.library.vectors import WordVectors
+from hyperwords.model.fitted import BORROWED, Factorization, Weights, WordContextMatrix
+from hyperwords.model.provenance import Provenance
+from hyperwords.vectors.word_vectors import WordVectors
 
 TOKENS = ["the", "1999", "café", "книга"]
 MATRIX = np.random.default_rng(1).normal(size=(4, 3)).astype(np.float32)
@@ -49,6 +51,12 @@ def vectors(*formats: str) -> Callable[[], None]:
 pairs = texts("the cat\ncafé книга\nthe cat\n1999 the_-1\n", "the cat 0.5\r\na b 12\r\nthe cat 1e-3\r\n")
 counts = texts("     12 the cat\n      3 café книга\n      1 the dog\n", "0.25 a b\n7 b a\n1.5e2 a b\n")
 vocabularies = texts("the\n1999\ncafé\nкнига\n", "the 15\n1999 11\ncafé 6.5\nкнига 3\n")
+word_lists = texts(
+    "the 15\n1999 11\ncafé 6.5\nкнига 3\n",
+    '# Seeds\nwar, "human nature";crim*\n1,000\n',
+    "Neighbours\r\n\r\nscore;Word\r\n0,7;war\r\n0,5;'-ing\r\n",
+    "war\t0.7\tarmy\npeace\t0.5\tarmy\n",
+)
 similarities = texts(
     "# A set\ntiger\tcat\t7.35\ncafé\tкнига\t10\nold\tnew\t-0.5\n",
     'Ratings\r\n\r\nWord 1,Word 2,1,2,Average Score\r\n"ice cream",cake,7,8,7.5\r\nold,new,1,2,1.5\r\n',
@@ -86,17 +94,17 @@ def binary_counts() -> None:
 def models() -> None:
     """As the library saves them, with a word that has to be quoted."""
     labels: dict[str, Any] = {"name": "", "words": [*TOKENS[:3], " "], "contexts": TOKENS, "frequencies": COUNTS[0] + 1}
-    history = {"clean": True, "keep_case": False, "ascii": False, "dim": 3, "win": 2, "neg": 1}
+    provenance = Provenance(settings={"dim": 3, "win": 2, "neg": 1}, preparation=Preparation(clean=True))
     matrix = SparseMatrix.from_scipy(csr_matrix(COUNTS.astype(np.float32)), "exp_pmi")
-    WordVectors(WordContextMatrix.of(matrix, history=history, **labels), neg=2).save("ppmi")
-    WordVectors(Factorization(u=MATRIX, s=np.ones(3), v=MATRIX, history=history, **labels), eig=1).save("svd")
+    WordVectors(WordContextMatrix.of(matrix, provenance=provenance, **labels), neg=2).save("ppmi")
+    WordVectors(Factorization(u=MATRIX, s=np.ones(3), v=MATRIX, provenance=provenance, **labels), eig=1).save("svd")
     tables, notes = {"words": MATRIX, "contexts": MATRIX}, {"losses": [0.7, 0.5]}
-    trained = Weights(tables=tables, notes=notes, history=history | {"method": "sgns"}, **labels)
+    trained = Weights(tables=tables, notes=notes, provenance=provenance.after("sgns"), **labels)
     WordVectors(trained, w_plus_c=True).save("sgns")
 
 
 def ngrams() -> None:
-    tables = {"words": MATRIX, SPELLING: MATRIX}
+    tables = {"words": MATRIX, BORROWED: MATRIX}
     parts = Ngrams(["<th", "he>", "caf", "кни"], MATRIX, MATRIX[0], 0.5)
     WordVectors(Weights(name="", words=TOKENS, tables=tables, ngrams=parts)).save("model")
 

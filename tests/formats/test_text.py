@@ -121,7 +121,7 @@ def test_a_later_stream_is_read_or_is_an_error(tmp_path, suffix, pack):
 @pytest.mark.parametrize("encoding", ["latin-1", "utf-16", "utf-16-le", "utf-32"])
 def test_other_encodings_are_read_only_when_named(tmp_path, encoding):
     (tmp_path / "t").write_bytes("un café\n".encode(encoding))
-    with pytest.raises(InputError, match=r"plain UTF-8 text is expected.*--encoding"):
+    with pytest.raises(InputError, match=r"plain UTF-8 text is expected.*encoding"):
         read_text(tmp_path / "t")
     assert read_text(tmp_path / "t", encoding) == "un café\n"
 

@@ -87,6 +87,12 @@ def test_any_token_of_a_vocabulary_is_a_word(tmp_path, line):
     assert read_words(saved(tmp_path, "".join(map(line.format, tokens)))) == tokens
 
 
+@pytest.mark.parametrize("text", ['["war", "peace"]', '{"word": "war", "score": 0.7}\n{"word": "peace"}\n'])
+def test_a_list_in_json(tmp_path, text):
+    (tmp_path / "list.json").write_text(text)
+    assert read_words(tmp_path / "list.json") == ["war", "peace"]
+
+
 def test_a_word_that_our_table_kept_from_being_a_formula_reads_back(tmp_path):
     assert read_words(saved(tmp_path, "word\n'-ing\n'tis\n")) == ["-ing", "'tis"]
 
