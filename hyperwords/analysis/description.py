@@ -9,8 +9,8 @@ from scipy import sparse
 from hyperwords.corpus.documents import Documents
 from hyperwords.corpus.encoded import ID_MASK, LINE_START, EncodedCorpus, spans_of
 from hyperwords.corpus.groups import groups_of
-from hyperwords.corpus.metadata import Metadata, tidy
-from hyperwords.corpus.values import MISSING, is_ordered, number_in
+from hyperwords.corpus.metadata import Metadata
+from hyperwords.corpus.values import MISSING, is_ordered, number_in, value_of
 from hyperwords.settings import Runtime
 
 MOST_VALUES = 10_000
@@ -85,7 +85,7 @@ def _columns(metadata: Metadata) -> list[Column]:
                 if cell.strip() in MISSING:
                     missing[name] += count
                 elif len(counts[name]) <= MOST_VALUES:
-                    counts[name][tidy(cell)] += count
+                    counts[name][value_of(name, cell)] += count
     return [_column(name, counts[name], missing[name]) for name in metadata.names]
 
 

@@ -1,13 +1,13 @@
 """The table about a corpus's documents. It stays in a file, so that it takes no memory until a column is wanted."""
 
 import json
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
+from hyperwords.corpus.values import value_of
 from hyperwords.errors import UsageError, unknown_name
 from hyperwords.formats.arrays import ArrayFile
 from hyperwords.formats.columns import Columns, column_named
@@ -85,7 +85,9 @@ class Metadata:
         """A column's distinct values in the order in which they come, and each row's place among them."""
         name, values, codes = self.name_of(name), dict[str, int](), []
         for _, columns in self.batches():
-            places = {cell: values.setdefault(tidy(cell), len(values)) for cell in dict.fromkeys(columns[name])}
+            places = {
+                cell: values.setdefault(value_of(name, cell), len(values)) for cell in dict.fromkeys(columns[name])
+            }
             codes.append(np.array([places[cell] for cell in columns[name]], np.int32))
         return list(values), np.concatenate(codes)
 
@@ -110,11 +112,6 @@ class Metadata:
             for name, cells in self._batch(number)[1].items():
                 columns[name] += map(cells.__getitem__, own)
         return {name: list(map(cells.__getitem__, places.tolist())) for name, cells in columns.items()}
-
-
-def tidy(cell: str) -> str:
-    """Values that look the same are the same: spaces round them, and how an accent was typed, do not count."""
-    return unicodedata.normalize("NFC", " ".join(cell.split()))
 
 
 def no_columns(wanted: str) -> UsageError:

@@ -17,9 +17,8 @@ import numpy as np
 
 from hyperwords.corpus.wrapping import WRAP
 from hyperwords.formats.arrays import ArrayFile
+from hyperwords.formats.documents import PAGE_BREAK
 from hyperwords.native.jit import kernel
-
-PAGE_BREAK = "\f"  # A reader puts it where a page begins. It is white space to the cleaner.
 
 _OPEN, _CLOSE, _END = b"\xfe", b"\xff", b"\xfd"  # Round a token, and after a document
 _OPEN_CODE, _CLOSE_CODE = _OPEN[0], _CLOSE[0]

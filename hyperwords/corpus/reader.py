@@ -9,22 +9,24 @@ from typing import NamedTuple
 
 from hyperwords.corpus.conditions import Selection
 from hyperwords.corpus.in_memory import Rows
-from hyperwords.corpus.metadata import Metadata, no_columns, tidy
+from hyperwords.corpus.metadata import Metadata, no_columns
 from hyperwords.corpus.preparation import Preparation
-from hyperwords.corpus.printed import PAGE_BREAK
 from hyperwords.corpus.source import block_size, corpus_files
+from hyperwords.corpus.values import tidy
 from hyperwords.corpus.wrapping import unwrap, unwrapped
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike
 from hyperwords.formats.columns import Columns, as_columns, listed, transposed
-from hyperwords.formats.documents import Batch, Document, read_columns, read_documents
-from hyperwords.formats.names import TABLES, format_of, unpacked_name, why_not_text
+from hyperwords.formats.documents import PAGE_BREAK, Batch, Document, read_files
+from hyperwords.formats.names import TABLES, format_of, partition_columns, unpacked_name, why_not_text
+from hyperwords.formats.records import read_columns
 from hyperwords.formats.text import WHITE_SPACE, Block, plain_size, read_blocks, without_byte_order_marks
 from hyperwords.limits import MAX_TOKEN_BYTES
 from hyperwords.progress import log, progress
 from hyperwords.settings import Runtime, Settings
 
 _PAGE_BREAK = PAGE_BREAK.encode()
+_NO_COLUMNS = ("text", "html", "subtitles")
 
 _Item = tuple[PathLike, dict[str, str], Batch | Document]  # A file, what is known of it, and some of its documents
 
@@ -96,13 +98,17 @@ class CorpusReader:
         settings = self._settings
         if isinstance(self._source, Rows):
             yield from ((self.name, {}, batch) for batch in self._source.batches)
-        rows = (
-            _joined_rows(settings.metadata, self.files, settings.encoding) if settings.metadata and self.files else {}
-        )
-        for path in self.files:
-            about = {"path": Path(path).absolute().relative_to(self._folder).as_posix()} if self._folder else {}
-            about |= rows.get(path, {})
-            yield from ((path, about, item) for item in read_documents(path, settings))
+            return
+        rows = _joined_rows(settings.metadata, self.files, settings.encoding) if settings.metadata else {}
+        for path, items in read_files(self.files, settings, self._runtime):
+            about = self._about(path) | rows.get(path, {})
+            yield from ((path, about, item) for item in items)
+
+    def _about(self, path: PathLike) -> dict[str, str]:
+        if not self._folder:
+            return {}
+        within = Path(path).absolute().relative_to(self._folder)
+        return {"path": within.as_posix()} | partition_columns(within)
 
     def _small_files_in_batches(self, items: Iterable[_Item]) -> Iterator[_Item]:
         """A block costs as much as thousands of tokens. A file that is small enough cannot hold an overlong one."""
@@ -148,7 +154,8 @@ class CorpusReader:
             blocks = read_blocks(path, self._settings.encoding, WHITE_SPACE, self._size, check=False)
             yield from unwrapped(blocks) if self._unwraps else blocks
         else:
-            yield from (_extract(lines, self._line_end, path) for lines in self._gathered(document.paragraphs))
+            for lines in self._gathered(document.paragraphs):
+                yield _extract(["\n".join(lines).replace("\n", self._line_end)], self._line_end, path)
         is_lone_text = document.paragraphs is None and not columns
         if self._mark and not is_lone_text:
             self.waiting.append(Waiting(1, columns, document.paragraphs is not None))
@@ -177,7 +184,7 @@ def _text_files(corpus: object, settings: Settings) -> list[PathLike]:
     for path in files:
         if not settings.format and (problem := why_not_text(path)):
             raise InputError(path, problem)
-    if settings.text and files and all((settings.format or format_of(path)) in ("text", "html") for path in files):
+    if settings.text and files and all((settings.format or format_of(path)) in _NO_COLUMNS for path in files):
         raise no_columns(settings.text)
     return files
 
@@ -192,6 +199,8 @@ def _extract(texts: list[str], ending: str, path: PathLike, unwraps: bool = Fals
 
 def _joined_rows(table: Path, paths: Sequence[PathLike], encoding: str) -> dict[PathLike, dict[str, str]]:
     """The row of --metadata for each file that has one. The column that names the most files joins them."""
+    if not paths:
+        return {}
     metadata = _read_table(table, encoding)
     spellings = {path: _spellings(path) for path in paths}
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import SIDECAR, PathLike, Sidecar, beside, reading
 from hyperwords.formats.clashes import note_corpus_folder
+from hyperwords.formats.names import is_bookkeeping
 from hyperwords.settings import Runtime
 
 INDEX = "index"  # The stage that writes one
@@ -53,7 +54,7 @@ def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
     if folder.resolve() in above:
         return  # A link back to a folder that is being read.
     for path in sorted(folder.iterdir(), key=str):  # Paths would sort without case on Windows.
-        if path.name.startswith("."):
+        if path.name.startswith(".") or is_bookkeeping(path):
             continue
         if path.is_dir():
             yield from _walk(path, above | {folder.resolve()})

@@ -1,17 +1,32 @@
-"""The documents in a file of any format: rows of a table in batches, or one document at a time."""
+"""The documents in files of any format: rows of a table in batches, or one document at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import groupby
+from pathlib import Path
 from typing import NamedTuple
 
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike
+from hyperwords.formats.clashes import note_input
 from hyperwords.formats.columns import Columns, column_named, listed
-from hyperwords.formats.conllu import FIELDS, read_conllu
-from hyperwords.formats.delimited import NotATable, read_delimited
+from hyperwords.formats.conllu import FIELDS, read_conllu, read_vertical
 from hyperwords.formats.names import TABLES, format_of, unpacked_name
-from hyperwords.formats.records import read_jsonl, read_parquet
+from hyperwords.formats.records import read_columns
+from hyperwords.formats.subtitles import read_subtitles
+from hyperwords.formats.table import NotATable
+from hyperwords.native.processes import process_map
+from hyperwords.native.threads import ordered_map
 from hyperwords.progress import log
-from hyperwords.settings import Settings
+from hyperwords.settings import Runtime, Settings
+
+PAGE_BREAK = "\f"  # Where a page begins. It is white space to the cleaner.
+
+_MARKUP = ("tei", "html")
+_LARGEST_READ_AHEAD = 2**25  # A larger file may hold a whole library, and is read a document at a time.
+_WORTH_PROCESSES = 2**25  # Bytes of markup. For less, starting them takes longer than it saves.
+_MEMORY_PER_BYTE = 16  # Of a tree of elements
+_PARAGRAPHS_AT_ONCE = 2**10
 
 
 class Batch(NamedTuple):
@@ -25,46 +40,87 @@ class Document(NamedTuple):
     """One that may be too long for memory."""
 
     about: dict[str, str]
-    paragraphs: Iterable[str] | None  # None for plain text, which is the file as it is
-    pages: Sequence[str] = ()  # The label of each form feed in the paragraphs
+    paragraphs: Iterable[str] | None  # One or more in each, a line to each. None for plain text: the file as it is.
+    pages: Sequence[str] = ()  # The label of each PAGE_BREAK in the paragraphs
+
+
+def read_files(
+    paths: Sequence[PathLike], settings: Settings, runtime: Runtime
+) -> Iterator[tuple[PathLike, Iterable[Batch | Document]]]:
+    """Each file with its documents, in order. Markup is slow to parse, so it is read ahead on all cores."""
+    sizes = {path: Path(path).stat().st_size for path in paths if _is_markup(path, settings) and Path(path).is_file()}
+    ahead = {path: size for path, size in sizes.items() if size <= _LARGEST_READ_AHEAD}
+    threads = runtime.within(_MEMORY_PER_BYTE * max(ahead.values(), default=0), 0.5).threads
+    in_turn = process_map if threads > 1 and sum(ahead.values()) > _WORTH_PROCESSES else ordered_map
+    parsed = in_turn(partial(_whole, settings=settings), filter(ahead.__contains__, paths), threads)
+    for path in paths:
+        if path in ahead:
+            note_input(path)  # What another thread notes is lost.
+        yield path, next(parsed) if path in ahead else read_documents(path, settings)
 
 
 def read_documents(path: PathLike, settings: Settings) -> Iterator[Batch | Document]:
-    format = settings.format or format_of(path)
+    format, encoding = settings.format or format_of(path), settings.encoding
     if format in TABLES:
         try:
-            table = read_columns(path, format, settings.encoding, settings.text or "text")
-            yield from text_batches(table, path, settings)
+            yield from _text_batches(read_columns(path, format, encoding, settings.text or "text"), path, settings)
         except NotATable:
             if settings.format or settings.text:
                 raise
             log.warning("%s has no column of text and is not a table, so it is read as lines of text", path)
             yield Document({}, None)
+    elif format in _MARKUP:
+        yield from _marked_up(path, format, settings)
     elif format == "conllu":
-        for about, sentences in read_conllu(path, settings.encoding, _field(path, settings, FIELDS)):
-            yield Document(about, sentences)
-    elif format in ("tei", "html"):
-        from hyperwords.formats.markup import read_html, read_tei  # lxml is slow to import.
-
-        if format == "html":
-            yield Document(*read_html(path, settings.encoding))
-        else:
-            yield Document(*read_tei(path, settings.encoding, _field(path, settings, ("form", "lemma")) == "lemma"))
+        yield from (Document(*each) for each in read_conllu(path, encoding, _field(path, settings, FIELDS)))
+    elif format == "vertical":
+        yield from (Document(*each) for each in read_vertical(path, encoding, (settings.text or "form").lower()))
+    elif format == "subtitles":
+        yield Document({}, read_subtitles(path, encoding))
     else:
         if not settings.format and unpacked_name(path).suffix.lower() == ".json":
             log.warning("%s is read as plain text; if it has an object on each line, add --format jsonl", path)
         yield Document({}, None)
 
 
-def read_columns(path: PathLike, format: str, encoding: str, wanted: str | None = None) -> Iterator[Columns]:
-    if format == "parquet":
-        return read_parquet(path)
-    if format == "jsonl":
-        return read_jsonl(path, encoding)
-    return read_delimited(path, encoding, "\t" if format == "tsv" else ",", wanted)
+def _is_markup(path: PathLike, settings: Settings) -> bool:
+    return (settings.format or format_of(path)) in _MARKUP
 
 
-def text_batches(table: Iterable[Columns], name: PathLike, settings: Settings) -> Iterator[Batch]:
+def _whole(path: PathLike, settings: Settings) -> list[Batch | Document]:
+    return list(read_documents(path, settings))
+
+
+def _marked_up(path: PathLike, format: str, settings: Settings) -> Iterator[Document]:
+    from hyperwords.formats.tei import read_tei  # lxml is slow to import.
+    from hyperwords.formats.webpage import read_html
+
+    if format == "html":
+        works = read_html(path, settings.encoding)
+    else:
+        works = read_tei(path, settings.encoding, _field(path, settings, ("form", "lemma")) == "lemma")
+    for about, paragraphs, pages in works:
+        if format == "html":  # XML cannot hold a form feed.
+            paragraphs = [paragraph.replace(PAGE_BREAK, " ") for paragraph in paragraphs]
+        for at, breaks in groupby(pages, lambda each: each.paragraph):
+            paragraphs[at] = _with_page_breaks(paragraphs[at], [each.offset for each in breaks])
+        starts = range(0, len(paragraphs), _PARAGRAPHS_AT_ONCE)
+        texts = ["\n".join(paragraphs[start : start + _PARAGRAPHS_AT_ONCE]) for start in starts]
+        yield Document(about, texts, [each.page for each in pages])
+
+
+def _with_page_breaks(paragraph: str, offsets: list[int]) -> str:
+    """A word that a page divides stays whole, on the page where it begins."""
+    pieces, done = [], 0
+    for offset in offsets:
+        space = paragraph.find(" ", offset - 1) if offset else 0
+        cut = len(paragraph) if space < 0 else space
+        pieces.append(paragraph[done:cut])
+        done = cut
+    return PAGE_BREAK.join([*pieces, paragraph[done:]])
+
+
+def _text_batches(table: Iterable[Columns], name: PathLike, settings: Settings) -> Iterator[Batch]:
     """Part the text from the other columns. Later rows may lack it, but the first batch must have it."""
     wanted = settings.text or "text"
     for at, columns in enumerate(table):

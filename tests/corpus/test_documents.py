@@ -10,12 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hyperwords as hw
-from hyperwords.corpus import reader
+from hyperwords.corpus import encoded, reader
 from hyperwords.corpus.encoded import ID_MASK
 from hyperwords.corpus.groups import choose_units, groups_of, variables
 from hyperwords.corpus.samples import join_corpora
 from hyperwords.errors import HyperwordsError, InputError, UsageError
 from hyperwords.settings import Runtime
+from tests.reference.extras import needs
 
 ROWS = [
     ["year", "date", "party", "who", "text"],
@@ -170,13 +171,80 @@ def test_where(table, where, chosen):
         ("year=>1945", "a condition such as"),
         ("year>__import__('os')", "needs a number"),
         ("yaer=1", "did you mean year"),
-        ("party=whig", "no document has party=whig; party has values such as 'None', 'Whig'"),
+        ("party=whig", "no document has party=whig; did you mean 'Whig'"),
+        ("party=Democrat|Republican", "no document has party=Democrat; did you mean 'Democratic'"),
+        ("party!=Democrat", "did you mean 'Democratic'"),
+        ("party=Tory", "party has values such as 'None', 'Whig'"),
+        ("party=Whig && year>1900", "no document has party=Whig && year>1900; year has values such as '1850'"),
         ("party>1", "'None', which is neither before nor after 1"),
     ],
 )
 def test_where_refuses(table, where, message):
     with pytest.raises(HyperwordsError, match=message):
         hw.Corpus(table, where=where)
+
+
+def chosen(column, cells, where):
+    corpus = hw.Corpus([{column: cell, "text": str(at)} for at, cell in enumerate(cells)], where=where)
+    return list(map(int, texts(corpus)))
+
+
+@pytest.mark.parametrize(
+    "cells", [(19300202, 19450000, 19500115), ("1930-2-2", "1945/10/1", "1950/1/15"), ("193002", "1945.5.8", "195001")]
+)
+def test_dates_are_compared_as_dates_however_they_are_written(cells):
+    assert chosen("date", cells, "date>=1945") == [1, 2]
+    assert chosen("date", cells, "date=1930") == [0]
+    assert chosen("date", cells, "date>1949/12/31") == chosen("date", cells, "date>19491231") == [2]
+    assert list(hw.Corpus({"date": cells, "text": list("abc")}).by("date/10")) == ["1930s", "1940s", "1950s"]
+
+
+@pytest.mark.parametrize(
+    ("column", "cells"),
+    [
+        ("date", (10991, 18278)),
+        ("createdAt", (-1259539200000, 86400000)),
+        ("delivered", (-1259539200000, 1600000000000)),
+        ("delivered", (19300202, 19500115)),
+    ],
+)
+def test_counts_of_days_or_seconds_are_not_taken_for_years(column, cells):
+    with pytest.raises(HyperwordsError, match="cannot be compared with a year"):
+        chosen(column, cells, f"{column}>=1945")
+
+
+def test_numbers_and_codes():
+    assert chosen("candidate_votes", (900, 10991, 19300202), "candidate_votes>=1945") == [1, 2]
+    assert chosen("timestamp", (1500000000, 1700000000), "timestamp>1600000000") == [1]
+    assert chosen("code", ("1.1", "1.10", "01", "1", "1.0"), "code=1.1|1") == [0, 3, 4]
+    frame = pandas.DataFrame({"x": np.float32([0.1, 0.2]), "text": ["a", "b"]})
+    assert texts(hw.Corpus(frame, where="x<=0.1")) == ["a"]
+
+
+@needs("pyarrow")
+def test_a_partitioned_table_keeps_its_column(tmp_path):
+    pandas.DataFrame({"party": ["Whig", "New Deal"], "text": ["a", "b"]}).to_parquet(tmp_path, partition_cols=["party"])
+    for name in "_SUCCESS", "_common_metadata":
+        (tmp_path / name).write_bytes(b"PAR1\0")
+    assert hw.Corpus(tmp_path).documents.metadata.column("party") == ["New Deal", "Whig"]
+
+
+def test_copies_are_found_whatever_their_case_and_lines(monkeypatch):
+    monkeypatch.setattr(encoded, "_SPAN", 3)
+    corpus = hw.Corpus(["a b c d", "", "b a c d", "A b\nc d!", "", "a b c", "b a c d"])
+    assert corpus.documents.copies().tolist() == [0, 1, 2, 0, 4, 5, 2]
+
+
+def test_many_groups_keep_few_files_open():
+    resource = pytest.importorskip("resource")
+    corpus = hw.Corpus([{"who": at % 300, "text": f"w{at} x"} for at in range(600)], cpu=1)
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(256, limits[0]), limits[1]))
+    try:
+        groups = corpus.by("who")
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert [texts(group) for group in groups.values()] == [[f"w{at} x", f"w{at + 300} x"] for at in range(300)]
 
 
 def test_where_on_a_table_with_no_rows_says_that_there_is_no_text(tmp_path):
