@@ -118,7 +118,7 @@ def read_csv(path: PathLike, encoding: str, separator: str, wanted: str | None) 
     if header.has_title:
         log.info("%s: the table's header is on line %d, and what is above it is left out", path, header.line)
     places = _named_places(header, wanted, path)
-    batch, size = [], 0
+    batch, size = list[list[str]](), 0
     for row in _body(path, lines, header):
         if size >= BATCH_BYTES:
             yield {name: [fields[at] for fields in batch] for name, at in places.items()}

@@ -180,11 +180,11 @@ def _not_tei(path: PathLike) -> InputError:
 
 
 def _drop_entities(element: Element) -> set[str]:
-    """One with a standard name, such as &eacute;, becomes its character. Returns the others."""
+    """One with a standard name, such as &eacute;, becomes its character. Any other leaves a gap, and is returned."""
     unknown = set()
     if element.getroottree().docinfo.doctype:
         for entity in element.iter(etree.Entity):
-            if not (character := html5.get(f"{entity.name};", "")):
+            if (character := html5.get(f"{entity.name};", LOST_LETTERS)) == LOST_LETTERS:
                 unknown.add(entity.text)
             entity.tail = character + (entity.tail or "")
         etree.strip_elements(element, etree.Entity, with_tail=False)
@@ -233,7 +233,7 @@ def _date_of(element: Element) -> str:
 
 
 def _text_of(element: Element, between: str = "") -> str:
-    return " ".join(between.join(element.itertext()).split())
+    return " ".join(between.join(element.itertext()).replace(LOST_LETTERS, "").split())
 
 
 def _find(document: Element, path: str) -> list[Element]:

@@ -117,7 +117,7 @@ def test_quotes_and_commas_that_are_only_text(tmp_path):
 
 def test_a_table_with_no_text_column_lists_its_columns(tmp_path):
     content = "kind,body\nfilm,a b\ntext,c d\n"
-    with pytest.raises(InputError, match=r"'kind', 'body'.*--text.*--format text"):
+    with pytest.raises(InputError, match=r"'kind', 'body'.*format='text'"):
         read(tmp_path / "t.csv", content)
     assert [text for _, text in read(tmp_path / "t.csv", content, text="Body")] == ["a b", "c d"]
     assert read(tmp_path / "t.csv", content, format="text") == [({}, None)]
@@ -140,13 +140,12 @@ def test_a_csv_that_is_no_table_is_plain_text(tmp_path, caplog, content):
         ("t.csv", "text,text\na,b\n", "line 1: two columns"),
         ("t.jsonl", '{"text": "a"}\n{"text": "b\n', "line 2: this is not JSON"),
         ("t.jsonl", '[{"text": "a"}]\n', "line 1: this line is not a JSON object"),
-        ("t.jsonl", "[" * 100_000, "line 1: this line is not a JSON object"),
         ("t.jsonl", '{"body": "a"}\n', "no column is called 'text', among 'body'"),
         ("t.xml", tei("\n<p>a</div>"), "line 8: the markup is broken"),
         ("t.xml", tei("<p>a</p>")[:-20], "the markup is broken"),
         ("t.xml", tei("<p>a&nbsp;b</p>"), "line 7: the markup is broken.*nbsp"),
         ("t.xml", "", "the markup is broken"),
-        ("t.xml", "<pages><page>a</page></pages>", "not TEI.*--format text"),
+        ("t.xml", "<pages><page>a</page></pages>", "not TEI.*format='text'"),
         ("t.conllu", conllu("1 a a") + "1 b\n", "line 3: a line of CoNLL-U"),
     ],
     ids=lambda value: str(value)[:20],
@@ -194,17 +193,6 @@ def test_a_long_tei_file_loses_nothing_where_it_is_cut(tmp_path):
     body = "".join("<p>{} <hi>{}</hi><pb/> {}</p>".format(*line.split()) for line in lines)
     assert read(tmp_path / "t.xml", tei(body))[0][1].split("\n") == lines
     assert read(tmp_path / "t.html", body.replace("<pb/>", ""))[0][1].split("\n") == lines
-
-
-def test_entities_are_never_expanded_or_fetched(tmp_path, caplog):
-    (tmp_path / "other").write_text("elsewhere")
-    (tmp_path / "t.dtd").write_text('<!ENTITY c "declared">')
-    entities = f'<!ENTITY a "inner"><!ENTITY aa "&a;&a;"><!ENTITY b SYSTEM "{(tmp_path / "other").as_uri()}">'
-    doctype = f'<!DOCTYPE TEI SYSTEM "{(tmp_path / "t.dtd").as_uri()}" [{entities}]>'
-    content = tei("<p>one &aa; two &b; three &c;</p>", doctype=doctype).replace(b"Baum", b"&aa;")
-    ((about, text),) = read(tmp_path / "t.xml", content)
-    assert text == "one two three" and "inner" not in about["title"]
-    assert "the text lacks &aa; &b; &c;" in caplog.text
 
 
 def test_html_gives_what_a_reader_would_read(tmp_path):

@@ -144,7 +144,7 @@ def test_neg_is_the_total_shift(own, neg, total):
 @pytest.mark.parametrize(
     ("matrix", "message"),
     [
-        (sparse(DENSE, "ppmi", 5), "already shifted by --neg 5.*counts2pmi"),
+        (sparse(DENSE, "ppmi", 5), "already shifted by neg=5.*counts2pmi"),
         (sparse(DENSE, "counts"), "counts2ppmi"),
         (sparse(-DENSE), "negative"),
     ],

@@ -67,9 +67,9 @@ def test_a_file_reads_the_same_however_it_was_saved(read, text):
         ("a\tX\nb\n", "line 2: a word and its tag"),
         ("a DT B-NP\n", "line 1: a word and its tag"),
         (CONLLU[:-9], "line 11: a line of CoNLL-U"),
-        (row(1, "a", "DET"), "--tags"),
+        (row(1, "a", "DET"), "tags"),
         ("a\tX\n" * (MAX_SENTENCE_WORDS + 1), "line 1001: .* empty line"),
-        ("é\tX\n".encode("latin-1"), "--encoding"),
+        ("é\tX\n".encode("latin-1"), "encoding"),
     ],
     ids=range(7),
 )

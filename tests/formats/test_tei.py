@@ -146,7 +146,7 @@ def test_no_other_file_is_read(tmp_path, caplog):
     entities = f'<!ENTITY a "inner"><!ENTITY aa "&a;&a;"><!ENTITY b SYSTEM "{(tmp_path / "other").as_uri()}">'
     doctype = f'<!DOCTYPE TEI SYSTEM "{(tmp_path / "t.dtd").as_uri()}" [{entities}]>'
     (work,) = read(tmp_path, doctype + document("<p>one &aa; two &b; three &c;</p>", described("&aa;")))
-    assert work.paragraphs == ["one two three"] and not work.about["title"]
+    assert work.paragraphs == ["one […] two […] three […]"] and not work.about["title"]
     assert "the text lacks &aa; &b; &c;" in caplog.text
 
 

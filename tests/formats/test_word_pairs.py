@@ -77,7 +77,7 @@ def test_every_way_of_saving_reads_the_same(saved, form):
 def test_compressed_and_other_encodings(saved):
     assert read_scored_pairs(saved(gzip.compress(CLEAN.encode()), "pairs.gz")).pairs == PAIRS
     assert read_scored_pairs(saved(CLEAN.encode("utf-16")), "utf-16").pairs == PAIRS
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="encoding"):
         read_scored_pairs(saved(CLEAN.encode("utf-16")))
 
 
@@ -90,7 +90,7 @@ def test_column_counts_as_the_file_does(saved):
     path = saved("w1,w2,,mean,1,2\na,b,,1.5,7,8\nc,d,,2.5,9,6\n")
     assert read_scored_pairs(path).gold.tolist() == [1.5, 2.5]
     assert read_scored_pairs(path, column=6).gold.tolist() == [8, 6]
-    with pytest.raises(InputError, match="column 9 holds no scores; the first that does is --column 4"):
+    with pytest.raises(InputError, match="column 9 holds no scores; the first that does is column=4"):
         read_scored_pairs(path, column=9)
 
 
@@ -133,7 +133,7 @@ def test_numerals_are_words(saved):
 @pytest.mark.parametrize("header", ["", "w1,w2,score\n"])
 def test_a_decimal_comma_between_commas_is_ambiguous_until_a_header_or_the_flag_settles_it(saved, header):
     rows = "a,b,10\nc,d,6,77\n"
-    with pytest.raises(InputError, match=f"line {2 + bool(header)}: 6,77 may be one score.*--column 3"):
+    with pytest.raises(InputError, match=f"line {2 + bool(header)}: 6,77 may be one score.*column=3"):
         read_scored_pairs(saved(header + rows))
     assert read_scored_pairs(saved(header + rows), column=3).gold.tolist() == [10, 6]
     assert read_scored_pairs(saved("w1,w2,score,raters\n" + rows)).gold.tolist() == [10, 6]
