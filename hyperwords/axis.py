@@ -8,7 +8,7 @@ cosine with the axis, which is above 0 towards the first pole. Give several word
 the intervals say how much rests on your choice of them. With no <words>, lists the extremes.
 
 Example:
-    hyperwords axis out/sgns war,battle,fighting peace,harmony,friendship army,treaty,trade
+    hyperwords axis out war,battle,fighting peace,harmony,friendship army,treaty,trade
 
 Options:
     --paired              The poles list opposites in the same order, as he,man and she,woman do.

@@ -1,9 +1,8 @@
 """How every analysis takes its arguments: vectors or their path, a corpus or its source, words or their file."""
 
 import inspect
-import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
@@ -11,16 +10,18 @@ from typing import Annotated, Any, ParamSpec, TypeVar, get_args
 
 from hyperwords.analysis.record import Record
 from hyperwords.analysis.result import Result
-from hyperwords.errors import InputError, UsageError
-from hyperwords.formats.artefact import PathLike
-from hyperwords.formats.word_list import read_words
-from hyperwords.limits import MAX_PHRASE_WORDS, MAX_VOCABULARY
+from hyperwords.corpus.corpus import Corpus, CorpusSource
+from hyperwords.corpus.source import corpus_files
+from hyperwords.errors import UsageError
+from hyperwords.formats.word_list import Words, read_words
+from hyperwords.limits import MAX_VOCABULARY
 from hyperwords.options import Kind, Whole
-from hyperwords.settings import RESPELLING, Settings, split_runtime
+from hyperwords.settings import OPTIONS, RESPELLING
+from hyperwords.vectors.word_vectors import VectorsLike, WordVectors, as_vectors
 
-Words = PathLike | Iterable[str]  # A file, a string with commas between its words, or a list
 Positive = Annotated[int, Whole(1, MAX_VOCABULARY)]
 Count = Annotated[int, Whole(0, 10**12)]
+Seed = Annotated[int, OPTIONS["seed"].kind]
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result", bound=Result)
@@ -42,9 +43,10 @@ def analysis(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _R
         for name, kind in kinds.items():
             if bound.arguments[name] is not None:
                 bound.arguments[name] = kind.read(f"--{name.replace('_', '-')}", bound.arguments[name])
+        # A command has begun the record. If an analysis runs another, the first to start is the last to write in it.
         with recording(_record.get() or Record(function.__name__)) as record:
-            record.arguments = record.arguments or dict(bound.arguments)
             result = function(*bound.args, **bound.kwargs)
+        record.keep_arguments(dict(zip(signature.parameters, bound.args, strict=False)) | bound.kwargs)
         object.__setattr__(result, "record", record)  # The dataclass is frozen.
         return result
 
@@ -61,51 +63,34 @@ def recording(record: Record) -> Iterator[Record]:
         _record.reset(token)
 
 
-def open_vectors(vectors: Any) -> Any:
+def open_vectors(vectors: VectorsLike) -> WordVectors:
     """`WordVectors`, or the path of any model."""
-    from hyperwords.library.vectors import load
-
-    opened = load(vectors) if isinstance(vectors, str | os.PathLike) else vectors
+    opened = as_vectors(vectors)
     if record := _record.get():
-        record.vectors.append(opened)
+        record.add_vectors(vectors, opened)
     return opened
 
 
-def open_corpus(source: Any, vectors: Any = None, **flags: Any) -> Any:
-    """A `Corpus`, or what one is made from, with its keywords. A text is read as that of the `vectors` was."""
-    from hyperwords.corpus.corpus import as_corpus
-    from hyperwords.corpus.encoded import EncodedCorpus
-    from hyperwords.corpus.preparation import reading_again
-
-    given, runtime = split_runtime(flags)
-    if vectors is not None and not isinstance(source, EncodedCorpus):
-        space = vectors.representation
-        cleaning = ("ascii", "keep_case", "rules") if flags.get("clean", True) else ()
-        recorded = reading_again(space.history, source)
-        inherited = {name: recorded[name] for name in (*cleaning, *RESPELLING) if name in recorded}
-        if inherited.get("phrases") == "auto":  # In another text it would find others.
-            joined = [word for word in space.iw if 1 < len(parts := word.split("_")) <= MAX_PHRASE_WORDS and all(parts)]
-            inherited["phrases"] = joined or None
-        given = inherited | given
-    corpus = as_corpus(source, Settings(**given), runtime)
+def open_corpus(source: CorpusSource, vectors: WordVectors | None = None, **flags: Any) -> Corpus:
+    """A `Corpus`, or what one is made from, with its keywords. Words are spelt as in the text of the `vectors`."""
+    files = corpus_files(source)
+    if vectors is not None and not isinstance(source, Corpus):
+        inherited = vectors.preparation.spelling_settings(files)
+        flags = {
+            name: value for name, value in inherited.items() if flags.get("clean", True) or name in RESPELLING
+        } | flags
+    corpus = Corpus(source, **flags)
     if record := _record.get():
-        record.corpora.append(corpus)
+        record.add_corpus(source, corpus)
+        record.files += files
     return corpus
 
 
 def open_words(words: Words) -> list[str]:
-    """The words of a list, of the file with this name or, if there is none, those between its commas."""
-    if not isinstance(words, str | os.PathLike):
-        return list(words)
-    typed = os.fspath(words)
-    if not os.path.isfile(typed):  # noqa: PTH113 (Path raises on a long list)
-        if typed.lower().endswith((".txt", ".csv", ".tsv")):
-            raise InputError(typed, "there is no such file; check the path, or give words with commas between them")
-        return [word.strip() for word in typed.split(",") if word.strip()]
-    found = read_words(typed)
+    """A list of words, in any form that `read_words` takes."""
+    found = read_words(words)
     if record := _record.get():
-        record.word_lists[typed] = found
-        record.files.append(typed)
+        record.add_words(words, found)
     return found
 
 

@@ -1,11 +1,129 @@
-"""What an analysis was asked, and of which vectors, corpora and lists: all that is needed to repeat it."""
+"""What an analysis was asked, and of which vectors, corpora and lists: all that is needed to repeat it.
 
-from collections.abc import Iterator
+It is plain data. A sidecar holds it as it is, and the foot of a page says it in words.
+"""
+
+import hashlib
+import os
+import shlex
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self, TypeVar
 
-from hyperwords.formats.artefact import PathLike
-from hyperwords.rendering.elements import Command, Element
+import numpy as np
+
+from hyperwords import __version__
+from hyperwords.corpus.corpus import Corpus
+from hyperwords.formats.artefact import PathLike, digest_files
+from hyperwords.formats.word_list import Words, word_files
+from hyperwords.rendering.data import plain
+from hyperwords.rendering.elements import Code, Command, Element, Table, Text
+from hyperwords.rendering.folders import with_names_for_paths
+from hyperwords.settings import OPTIONS, RESOURCES
+from hyperwords.vectors.word_vectors import WordVectors
+
+_Value = TypeVar("_Value")
+_SAMPLED_ROWS = 256
+_DIGITS_SHOWN = 12
+
+_MIKOLOV = (
+    "Mikolov, T., Sutskever, I., Chen, K., Corrado, G. and Dean, J. (2013). Distributed representations of words and "
+    "phrases and their compositionality. Advances in Neural Information Processing Systems 26."
+)
+_LEVY = (
+    "Levy, O., Goldberg, Y. and Dagan, I. (2015). Improving distributional similarity with lessons learned from word "
+    "embeddings. Transactions of the Association for Computational Linguistics 3, 211–225."
+)
+_PENNINGTON = (
+    "Pennington, J., Socher, R. and Manning, C. D. (2014). GloVe: Global vectors for word representation. "
+    "Proceedings of EMNLP, 1532–1543."
+)
+_LING = (
+    "Ling, W., Dyer, C., Black, A. W. and Trancoso, I. (2015). Two/too simple adaptations of word2vec for syntax "
+    "problems. Proceedings of NAACL, 1299–1304."
+)
+_SONG = (
+    "Song, Y., Shi, S., Li, J. and Zhang, H. (2018). Directional skip-gram: Explicitly distinguishing left and right "
+    "context for word embeddings. Proceedings of NAACL, volume 2, 175–180."
+)
+# How a paper would name each method, and what it would cite
+_METHODS = {
+    "ppmi": ("positive pointwise mutual information (Levy, Goldberg and Dagan 2015)", _LEVY),
+    "svd": ("the SVD of positive pointwise mutual information (Levy, Goldberg and Dagan 2015)", _LEVY),
+    "sgns": ("skip-gram with negative sampling (Mikolov et al. 2013)", _MIKOLOV),
+    "cbow": ("word2vec's continuous bag of words (Mikolov et al. 2013)", _MIKOLOV),
+    "glove": ("GloVe (Pennington, Socher and Manning 2014)", _PENNINGTON),
+    "ssg": ("structured skip-gram (Ling et al. 2015)", _LING),
+    "cwin": ("the continuous window model (Ling et al. 2015)", _LING),
+    "sssg": ("simplified structured skip-gram (Song et al. 2018)", _SONG),
+    "dsg": ("directional skip-gram (Song et al. 2018)", _SONG),
+    "blend": (
+        "blending skip-gram with negative sampling (Mikolov et al. 2013) and the SVD of positive pointwise mutual "
+        "information (Levy, Goldberg and Dagan 2015)",
+        _MIKOLOV,
+        _LEVY,
+    ),
+}
+
+
+@dataclass(frozen=True)
+class CorpusRecord:
+    name: str
+    documents: int
+    unit: str  # What a document is called
+    tokens: int
+    preparation: dict[str, Any]
+    tokens_sha256: str
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> Self:
+        size = len(corpus.documents), corpus.documents.name, len(corpus.ids)
+        return cls(corpus.name, *size, corpus.preparation.record(), corpus.digest)
+
+    def size(self) -> str:
+        return f"{self.documents:,} {self.unit}{'s' * (self.documents != 1)} and {self.tokens:,} tokens"
+
+    def sentence(self) -> str:
+        where = self.preparation["where"]
+        chosen = f"the part of {self.name} where {where.replace(' && ', ' and ')}" if where else self.name
+        return f"The corpus was {chosen}, with {self.size()}."
+
+
+@dataclass(frozen=True)
+class VectorsRecord:
+    name: str
+    words: int
+    dimensions: int | None  # None for PPMI
+    method: str | None
+    corpus: str | None
+    settings: dict[str, Any]
+    load_flags: dict[str, Any]
+    preparation: dict[str, Any]
+    sample_sha256: str  # Of some rows from all over the matrix, since the whole may take longer than the analysis
+
+    @classmethod
+    def of(cls, vectors: WordVectors) -> Self:
+        digest, made = hashlib.sha256(), vectors.provenance
+        for row in np.unique(np.linspace(0, len(vectors) - 1, _SAMPLED_ROWS).astype(int)).tolist():
+            digest.update(ascii(vectors.words[row]).encode() + vectors.take([row]).tobytes())
+        size = len(vectors), vectors.dim if vectors.is_dense else None
+        how = plain(made.settings), plain(vectors.load_flags), made.preparation.record()
+        return cls(str(vectors.name), *size, made.method, made.corpus, *how, digest.hexdigest())
+
+    def size(self) -> str:
+        return f"{self.words:,} words" + (f" in {self.dimensions:,} dimensions" if self.dimensions else "")
+
+    def sentence(self) -> str:
+        if not self.method:
+            return f"The word vectors, of {self.size()}, were read from {self.name}."
+        source = f" from {self.corpus}" if self.corpus else ""
+        source += (
+            f", where {where.replace(' && ', ' and ')}," if source and (where := self.preparation["where"]) else ""
+        )
+        text = f"Word vectors for {self.size()} were built{source} by {_METHODS.get(self.method, [self.method])[0]}."
+        if (window := self.settings.get("win")) and (least := self.settings.get("thr")):
+            text += f" The window was {window} on each side, and words seen fewer than {least:,} times were left out."
+        return text
 
 
 @dataclass
@@ -13,19 +131,116 @@ class Record:
     analysis: str = "analysis"
     command: list[str] = field(default_factory=list)  # The words of the command line, if there was one
     arguments: dict[str, Any] = field(default_factory=dict)  # With the defaults filled in
-    vectors: list[Any] = field(default_factory=list)
-    corpora: list[Any] = field(default_factory=list)
-    word_lists: dict[str, list[str]] = field(default_factory=dict)  # Those that were read from files
+    vectors: list[VectorsRecord] = field(default_factory=list)
+    corpora: list[CorpusRecord] = field(default_factory=list)
+    word_lists: dict[str, list[str]] = field(default_factory=dict)  # Those that were read from files, by their paths
     files: list[PathLike] = field(default_factory=list)  # What it read, which no output may replace
+    _stand_ins: dict[int, Any] = field(default_factory=dict)  # For the arguments that were opened, by their ids
+
+    def add_vectors(self, argument: Any, vectors: WordVectors) -> None:
+        self._stand_ins[id(argument)] = str(vectors.name)
+        if (described := VectorsRecord.of(vectors)) not in self.vectors:
+            self.vectors.append(described)
+
+    def add_corpus(self, argument: Any, corpus: Corpus) -> None:
+        self._stand_ins[id(argument)] = corpus.name
+        if (described := CorpusRecord.of(corpus)) not in self.corpora:
+            self.corpora.append(described)
+
+    def add_words(self, argument: Words, words: list[str]) -> None:
+        self._stand_ins[id(argument)] = words
+        for file in word_files(argument):
+            self.word_lists[str(file)] = words
+            self.files.append(file)
+
+    def keep_arguments(self, arguments: Mapping[str, Any]) -> None:
+        def described(value: Any) -> Any:
+            if value is None or isinstance(value, str | int | float | np.generic | os.PathLike):
+                return plain(value)
+            if id(value) in self._stand_ins:
+                return self._stand_ins[id(value)]
+            if isinstance(value, list | tuple):
+                return list(map(described, value))
+            if isinstance(value, np.ndarray):
+                return f"an array, with the SHA-256 {hashlib.sha256(value.tobytes()).hexdigest()}"
+            return f"a {type(value).__name__}"
+
+        self.arguments = {name: described(value) for name, value in arguments.items() if name not in RESOURCES}
+        if isinstance(self.arguments.get("replace"), list):  # It may hide names.
+            self.arguments["replace"] = "a list"
 
     def methods(self) -> str:
-        return ""
+        """The sentences on the text and the vectors, with which a methods paragraph opens."""
+        sentences = [each.sentence() for each in self.corpora]
+        sentences += [_preparation_sentence(each.preparation) for each in self.corpora or self.vectors]
+        sentences += [each.sentence() for each in self.vectors]
+        return " ".join(filter(None, dict.fromkeys(sentences)))
 
     def works(self) -> list[str]:
-        return []
+        cited = [work for each in self.vectors for work in _METHODS.get(each.method or "", ())[1:]]
+        return [*cited, f"hyperwords, version {__version__}. Software."]
 
     def elements(self) -> Iterator[Element]:
-        yield Command(self.analysis)
+        """The foot of a page."""
+        yield Command(shlex.join(self.shareable(self.command)) or self._python_call())
+        rows: list[list[Text]] = []
+        for corpus in self.corpora:
+            digest = corpus.tokens_sha256[:_DIGITS_SHOWN]
+            rows.append(["Corpus", [Code(corpus.name), f": {corpus.size()} (checksum {digest})"]])
+        for vectors in self.vectors:
+            digest = vectors.sample_sha256[:_DIGITS_SHOWN]
+            rows.append(["Vectors", [Code(vectors.name), f": {vectors.size()} (checksum {digest})"]])
+            if vectors.method:
+                rows.append(["Built with", Code(f"--method {vectors.method} {_flags(vectors.settings)}")])
+            if flags := _flags(vectors.load_flags):
+                rows.append(["Loaded with", Code(flags)])
+        yield Table([], rows + [[Code(path), ", ".join(words)] for path, words in self.word_lists.items()])
 
     def sidecar(self) -> dict[str, Any]:
-        return {}
+        """What an output's sidecar says beside the usual. Its `settings` are the analysis's arguments."""
+        named = {each.name for each in (*self.vectors, *self.corpora)} | set(self.word_lists)
+        others = [path for name, path in _texts(self.arguments) if name != "replace" and path not in named]
+        notes = {
+            "command": shlex.join(self.shareable(self.command)) or None,
+            "settings": self.arguments,
+            "vectors": plain(self.vectors),
+            "corpora": plain(self.corpora),
+            "word_lists": self.word_lists,
+            "files_sha256": {path: digest_files([path]) for path in others if os.path.isfile(path)},  # noqa: PTH113
+        }
+        return self.shareable(notes)
+
+    def shareable(self, value: _Value) -> _Value:
+        """The same, with no folder of this machine in it."""
+        names = [each.name for each in (*self.vectors, *self.corpora)]
+        typed = [*self.command, *(text for _, text in _texts(self.arguments)), *names, *self.word_lists]
+        return with_names_for_paths(value, typed)
+
+    def _python_call(self) -> str:
+        given = (f"{name}={value!r}" for name, value in self.shareable(self.arguments).items() if value is not None)
+        return f"hyperwords.analysis.{self.analysis}({', '.join(given)})"
+
+
+def _texts(arguments: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """The strings among the arguments, any of which may be a path, each with its argument's name."""
+    for name, value in arguments.items():
+        yield from ((name, each) for each in (value if isinstance(value, list) else [value]) if isinstance(each, str))
+
+
+def _flags(settings: Mapping[str, Any]) -> str:
+    return shlex.join(
+        word for name, value in settings.items() if name in OPTIONS for word in OPTIONS[name].words(value)
+    )
+
+
+def _preparation_sentence(preparation: Mapping[str, Any]) -> str:
+    steps = {
+        "put in lower case": preparation["clean"] and not preparation["keep_case"],
+        "reduced to ASCII letters": preparation["ascii"],
+        "split into words, without its punctuation": preparation["clean"],
+    }
+    done = [step for step, was_taken in steps.items() if was_taken]
+    sentences = [f"The text was {' and '.join(done)}."] if done else []
+    sentences += ["Some spellings were replaced from a list."] if preparation["replaced"] else []
+    sentences += ["Set phrases were joined, so that each counts as one word."] if preparation["joined"] else []
+    return " ".join(sentences)

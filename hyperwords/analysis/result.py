@@ -1,7 +1,10 @@
 """What every analysis returns, and the files that it can be written to."""
 
+import hashlib
+import json
+import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib.util import find_spec
@@ -11,17 +14,31 @@ from typing import Any
 from hyperwords import __version__
 from hyperwords.analysis.figures.canvas import FIGURE_FORMS, check_plot, drawn
 from hyperwords.analysis.record import Record
+from hyperwords.corpus.printed import Quotation
 from hyperwords.errors import UsageError
 from hyperwords.formats.artefact import Draft, Origin, PathLike, writing_stream
 from hyperwords.progress import log
 from hyperwords.rendering.data import delimited_lines, flat, is_object, json_line
-from hyperwords.rendering.elements import Bullets, Element, Figure, Heading, Page, Paragraph, Plot, Section, Table
+from hyperwords.rendering.elements import (
+    Blockquote,
+    Bullets,
+    Element,
+    Figure,
+    Heading,
+    Page,
+    Paragraph,
+    Plot,
+    Section,
+    Table,
+)
 from hyperwords.rendering.text import text_lines
 
 FORMS = ("csv", "tsv", "json", "jsonl", "html", "txt")
+PLOT_FORMS = (*FIGURE_FORMS, "html")
 _SAME_FORM = {"tab": "tsv", "ndjson": "jsonl", "htm": "html"}
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _ROWS_IN_A_NOTEBOOK = 50
+_LONGEST_VALUE = 60
 
 
 class Result(ABC):
@@ -72,21 +89,21 @@ class Result(ABC):
 
     def plot(self, path: PathLike) -> Path:
         """Draw it in a .png, .svg or .pdf file, or on an .html page."""
-        form_of(path, (*FIGURE_FORMS, "html"))
+        form_of(path, PLOT_FORMS)
         return self.save(path)
 
     def page(self) -> Page:
         elements = list(self.elements())
         first_table = next((at for at, each in enumerate(elements) if isinstance(each, Table | Heading)), len(elements))
-        elements[first_table:first_table] = self._figure()
-        works = list(dict.fromkeys([*self.works(), *self.record.works()]))
+        elements[first_table:first_table] = self.page_figure()
+        works = sorted({*self.works(), *self.record.works()}, key=str.casefold)
         sections = [
             Section("", elements),
             Section("Methods", [Paragraph(f"{self.record.methods()} {self.methods()}".strip())]),
-            *[Section("Works to cite", [Bullets(works)])] * bool(works),
+            Section("Works to cite", [Bullets(works)]),
             Section("How to repeat it", list(self.record.elements())),
         ]
-        return Page(self.title(), "", sections, f"hyperwords {__version__}")
+        return self.record.shareable(Page(self.title(), "", sections, f"Made with hyperwords {__version__}"))
 
     def lines(self, form: str) -> Iterable[str]:
         """The lines of a file in one of the `FORMS`."""
@@ -112,16 +129,34 @@ class Result(ABC):
     def _repr_html_(self) -> str:
         from hyperwords.rendering.html import to_fragment
 
-        figure = self._figure() if find_spec("matplotlib") else []
+        figure = self._still_figure() if find_spec("matplotlib") else []
         return to_fragment([Heading(self.title()), *_shortened(self.elements()), *figure])
 
-    def _figure(self) -> list[Element]:
+    def page_figure(self) -> list[Element]:
+        """What stands for its figure on its page."""
+        return self._still_figure()
+
+    def _still_figure(self) -> list[Element]:
         if not self.has_figure:
             return []
         if not find_spec("matplotlib"):
             log.warning('the page has no figure, which needs matplotlib; run `pip install ".[figures]"` in a checkout')
             return []
         return [Figure([Plot("figure", self.title(), drawn(self.draw, "svg").decode())])]
+
+
+def blockquote(quotation: Quotation) -> Blockquote:
+    """A passage of the corpus, with what a reader needs to find it."""
+    document = title_of(quotation.about) or f"document {quotation.document + 1:,}" * (not quotation.place)
+    source = ", ".join(filter(None, [document, quotation.place]))
+    return Blockquote(quotation.left, quotation.match, quotation.right, source)
+
+
+def title_of(columns: Mapping[str, str]) -> str:
+    """A few of a document's values, to know it by. One that is part of another, as a year is of a date, is left out."""
+    values = list(dict.fromkeys(filter(None, columns.values())))
+    whole = [each for each in values if not any(each != other and other.startswith(each) for other in values)]
+    return ", ".join(textwrap.shorten(each, _LONGEST_VALUE, placeholder="…") for each in whole[:3])
 
 
 def form_of(path: PathLike, forms: Sequence[str] = FORMS) -> str:
@@ -144,15 +179,23 @@ def saving(path: PathLike | None, form: str, record: Record) -> Iterator[tuple[C
 
         def write(result: Result) -> None:
             object.__setattr__(result, "record", record)  # A part of a result has none of its own.
-            if form in FIGURE_FORMS:
-                stream.write(drawn(result.draw, form, result.title()))
-            else:
-                for line in result.lines(form):
-                    stream.write(line.encode(errors="surrogateescape") + b"\n")  # A path may be any bytes.
+            digest = hashlib.sha256()
+            for piece in _contents(result, form):
+                stream.write(piece)
+                digest.update(piece)
             if draft.pending:
-                draft.notes |= record.sidecar()
+                draft.notes |= record.sidecar() | {"output_sha256": digest.hexdigest()}
+                # The record has the inputs' own digests, so a large corpus need not be read again.
+                inputs = [draft.notes[name] for name in ("vectors", "corpora", "word_lists", "files_sha256")]
+                draft.digest = hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
 
         yield write, draft
+
+
+def _contents(result: Result, form: str) -> Iterable[bytes]:
+    if form in FIGURE_FORMS:
+        return [drawn(result.draw, form, result.record.shareable(result.title()))]
+    return (line.encode(errors="surrogateescape") + b"\n" for line in result.lines(form))  # A path may be any bytes.
 
 
 def _json_lines(value: Any, as_array: bool) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from hyperwords.analysis.arguments import recording
 from hyperwords.analysis.figures.canvas import FIGURE_FORMS
 from hyperwords.analysis.record import Record
-from hyperwords.analysis.result import FORMS, Result, form_of, saving
+from hyperwords.analysis.result import FORMS, PLOT_FORMS, Result, form_of, saving
 from hyperwords.cli.call import Call
 from hyperwords.cli.loading import NamedModel
 from hyperwords.corpus.source import corpus_files
@@ -38,7 +38,7 @@ def answer(
     record.files += corpus_files(call["<corpus>"]) if call.get("<corpus>") else []
 
     printed = "jsonl" if call.get("--json") else "txt"
-    outputs = [(path, form_of(path, FIGURE_FORMS), _whole) for path in [call.get("--plot")] if path]
+    outputs = [(path, form_of(path, PLOT_FORMS), _whole) for path in [call.get("--plot")] if path]
     outputs += [(path, _form(path, printed), _whole) for path in [call.get("-o")] if path]
     if not any(printed.startswith(form) or path == "-" for path, form, _ in outputs):  # A file of it is enough.
         outputs.append(("-", printed, _whole))
@@ -91,4 +91,4 @@ def _listed(argument: Any) -> list[Any]:
 def _loaded(argument: Any) -> Any:
     if isinstance(argument, list):
         return list(map(_loaded, argument))
-    return argument.load() if isinstance(argument, NamedModel) else argument
+    return argument.vectors() if isinstance(argument, NamedModel) else argument

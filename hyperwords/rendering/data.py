@@ -82,4 +82,4 @@ def _members(value: Any) -> Mapping[str, Any]:
 def _cell(value: Any) -> str:
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:z.8g}"
-    return "" if value is None else cell(value) if isinstance(value, str) else str(value)
+    return "" if value is None else cell(value, is_quoted=True) if isinstance(value, str) else str(value)

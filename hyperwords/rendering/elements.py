@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
 
 class Code(str):
@@ -103,7 +104,17 @@ class Figure:
     caption: Text = ""
 
 
-Element = Heading | Paragraph | Notice | Bullets | Command | Blockquote | Table | Figure
+@dataclass
+class Widget:
+    """A part of a page that a reader works. Only its `data` may hold users' words. The script reads it as JSON."""
+
+    markup: str
+    style: str
+    script: str
+    data: Any
+
+
+Element = Heading | Paragraph | Notice | Bullets | Command | Blockquote | Table | Figure | Widget
 
 
 @dataclass
@@ -119,6 +130,8 @@ class Page:
     sections: Sequence[Section]
     footer: str
 
+    def elements(self) -> list[Element]:
+        return [element for section in self.sections for element in section.elements]
+
     def plots(self) -> list[Plot]:
-        elements = (element for section in self.sections for element in section.elements)
-        return [plot for element in elements if isinstance(element, Figure) for plot in element.plots]
+        return [plot for element in self.elements() if isinstance(element, Figure) for plot in element.plots]

@@ -1,8 +1,11 @@
-"""Elements as one HTML page that needs no other file, no script and no network.
+"""Elements as one HTML page that needs no other file and no network.
 
 The page is built as a tree and never as a string, so no word of a user's can become markup.
 """
 
+import hashlib
+import json
+from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
 from typing import Any
@@ -27,6 +30,7 @@ from hyperwords.rendering.elements import (
     Strong,
     Table,
     Text,
+    Widget,
     pieces,
 )
 
@@ -39,14 +43,19 @@ _FEWEST_LINKS = 4  # A page with fewer sections needs no list of them.
 
 
 def to_html(page: Page) -> str:
+    widgets = [element for element in page.elements() if isinstance(element, Widget)]
+    hashes = (b64encode(hashlib.sha256(each.script.encode()).digest()).decode() for each in widgets)
+    policy = _POLICY + "".join(f"; script-src 'sha256-{each}'" for each in hashes)  # No other script can run.
     head = E.head(
         E.meta(charset="utf-8"),
         E.meta(name="viewport", content="width=device-width, initial-scale=1"),
-        E.meta({"http-equiv": "Content-Security-Policy"}, content=_POLICY),
+        E.meta({"http-equiv": "Content-Security-Policy"}, content=policy),
         E.title(printable(page.title)),
-        E.style(files(__package__).joinpath("page.css").read_text(encoding="utf-8")),
+        E.style(files(__package__).joinpath("page.css").read_text(encoding="utf-8"), *(each.style for each in widgets)),
     )
-    header, main = E.header(E.h1(printable(page.title)), E.p(*_inline(page.lead))), E.main()
+    header, main = E.header(E.h1(printable(page.title))), E.main()
+    if page.lead:
+        header.append(E.p(*_inline(page.lead)))
     links = []
     for number, section in enumerate(page.sections, 1):
         title = [E.h2(printable(section.title))] if section.title else []
@@ -83,6 +92,14 @@ def _nodes(elements: Iterable[Element]) -> Iterator[Node]:
                 yield from (*_titles(element), _table(element))
             case Figure(plots):
                 yield from (*_titles(element), E.div({"class": "plots"}, *map(_plot, plots)))
+            case Widget(markup, _, script, data):
+                # With no < in it, no word can end the element that holds the data.
+                text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+                yield from (
+                    html.fromstring(markup),
+                    E.script(text, id="data", type="application/json"),
+                    E.script(script),
+                )
         yield "\n"
 
 

@@ -17,17 +17,16 @@ from scipy.stats import binomtest
 
 from hyperwords.cli.dispatch import attempt, exit_after
 from hyperwords.errors import HyperwordsError
+from hyperwords.evaluation.significance import ERROR_RATE
 from hyperwords.experiments.configuration import Configuration
 from hyperwords.experiments.grid import load_grid
 from hyperwords.experiments.report import advice, claims, levy, song, trust
-from hyperwords.experiments.report.elements import Paragraph, Strong, Tabular, pieces
 from hyperwords.experiments.report.items import Rescorer
 from hyperwords.experiments.report.scoreboard import Scoreboard, grouped
-from hyperwords.experiments.report.verdicts import RISK
 from hyperwords.experiments.results import Results, Run
 from hyperwords.experiments.sweep import sweep
-from hyperwords.methods.presets import preset
-from hyperwords.settings import Runtime
+from hyperwords.rendering.elements import Paragraph, Strong, Table, pieces
+from hyperwords.settings import Runtime, preset
 from scripts.bench.records import table
 
 _POOLS = f"""
@@ -84,8 +83,8 @@ def main(argv: Sequence[str]) -> None:
         truth = f"The defaults are {_mean_score(results, sgns) - _mean_score(results, worse):.3f} behind"
         rows.append([truth, str(seeds), "Tuning beat them", *_share(found, arguments.grids)])
     print(table(["Configurations", "Seeds", "Verdict", "Reports", "95% interval"], rows))
-    if worst > RISK:
-        raise HyperwordsError(f"more than {RISK:.0%} of the reports give a false verdict")
+    if worst > ERROR_RATE:
+        raise HyperwordsError(f"more than {ERROR_RATE:.0%} of the reports give a false verdict")
 
 
 class Dealer:
@@ -114,7 +113,7 @@ def verdicts(board: Scoreboard, chapters: Sequence[ModuleType] = (advice, claims
     """What a reader finds in bold. 3CosMul and 3CosAdd truly differ, so the claims about them are left out."""
     for element in (element for chapter in chapters for element in chapter.elements(board)):
         texts = [element.text] if isinstance(element, Paragraph) else []
-        if isinstance(element, Tabular):
+        if isinstance(element, Table):
             texts = [cell for row in element.rows if not pieces(row[0])[0].startswith("3CosMul") for cell in row]
         bold = (piece for text in texts for piece in pieces(text) if isinstance(piece, Strong))
         yield from (piece for piece in bold if not piece.startswith("The best guess"))

@@ -12,14 +12,18 @@ from hyperwords.errors import HyperwordsError, UsageError
 from hyperwords.formats.artefact import Origin, PathLike, writing_stream
 from hyperwords.progress import log
 
-# Dark enough for small print on white. The first six are from Okabe and Ito's set for colour-blind readers.
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b8579a", "#b07d00", "#222222", "#5e3cb0", "#2b9fc9", "#882233", "#667a11")
+# Each has a contrast of 4.5 to 1 or more with white. The first six have Okabe and Ito's hues, for colour-blind readers.
+COLOURS = ("#0072b2", "#bd4f00", "#007c5a", "#ab478c", "#8a6a00", "#222222", "#5e3cb0", "#882233", "#5f7210", "#14788c")
 GREY = "#777777"
 WIDTH = 6.4  # Inches: a page's width of text
 
 FIGURE_FORMS = ("png", "svg", "pdf")
 
-_NO_DATES: dict[str, dict[str, None]] = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+_NO_DATES: dict[str, dict[str, None]] = {
+    ".png": {},
+    ".svg": {"Date": None, "Creator": None},
+    ".pdf": {"CreationDate": None},
+}
 _STYLE = {
     "text.parse_math": False,
     "svg.fonttype": "none",

@@ -125,7 +125,7 @@ def _defaults(board: Scoreboard, candidates: list[Candidate], tuned: Selection) 
 def _is_default(candidate: Candidate) -> bool:
     """How the text is read, and whether a run can be repeated to the byte, are no tuning."""
     own = candidate.configuration
-    recommended = preset("recommended", own.method, **own.settings.values((*READING, "deterministic")))
+    recommended = preset("recommended", own.method, **own.settings.select((*READING, "deterministic")))
     return own == Configuration(own.method, recommended, own.sample)
 
 

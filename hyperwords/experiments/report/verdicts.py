@@ -13,7 +13,6 @@ import numpy as np
 from hyperwords.evaluation.significance import ERROR_RATE, Variance, jackknife_variance, margin, variance_of_mean
 from hyperwords.experiments.report.scoreboard import Column, Entry, Selection, grouped, score_of
 
-RISK = ERROR_RATE  # A bridge
 ADVICE_RATE = ERROR_RATE / 2
 SECTION_RATE = ERROR_RATE / 8  # For each of the four other sections that give verdicts.
 
