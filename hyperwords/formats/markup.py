@@ -1,207 +1,187 @@
-"""The text of TEI and HTML files, a paragraph at a time, and what their headers say of it."""
+"""What the readers of TEI and HTML share: from a tree of elements to paragraphs and their pages.
+
+A stylesheet turns the tree into one string, inside libxslt and without the GIL. Where an element means something for
+the words round it, as a line's end does, the stylesheet leaves a mark. Python then visits only the marks.
+"""
 
 import re
-from collections.abc import Callable, Iterator
-from itertools import chain
+import threading
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
+from xml.sax.saxutils import quoteattr
 
 from lxml import etree
 
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike
-from hyperwords.formats.text import open_bytes, read_blocks
-from hyperwords.progress import log
 
 Element = Any
 
-_BYTES_AT_ONCE = 2**16
-# XML cannot hold these characters, so they can stand for a printed line's end, between words and within one.
-_LINE_END, _BREAK_IN_WORD = "\x01", "\x02"
-_BROKEN_WORD = re.compile(rf"[-¬\xad]?\s*{_BREAK_IN_WORD}\s*|(?<=\w)[-¬\xad]\s*{_LINE_END}\s*(?=[^\W\dA-ZÀ-Þ])")
-_PAGE_END = re.compile(rb"</(body|html)(?=[\s/>])[^<>]*>", re.IGNORECASE)
+# Unicode keeps these characters for a program's own use.
+_JOINT, _PARAGRAPH, _PAGE, _LOST_LETTERS = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
+_LINE_END, _PAGE_END, _IN_WORD, _BETWEEN_WORDS, _EDGE = "lpnye"  # The kinds of joint
+
+# What a stylesheet may put in an element's place
+CONTENT = "<xsl:apply-templates/>"
+PARAGRAPH = f"{_PARAGRAPH}{CONTENT}{_PARAGRAPH}"
+SPACE = "<xsl:text> </xsl:text>"
+SPACED = f"{SPACE}{CONTENT}{SPACE}"
+EDGE = _JOINT + _EDGE  # Parts two words, and adds no space before a comma.
+LINE_END = _JOINT + _LINE_END
+IN_WORD = _JOINT + _IN_WORD
+BETWEEN_WORDS = _JOINT + _BETWEEN_WORDS
+NEW_PAGE = f'{_JOINT}{_PAGE_END}<xsl:value-of select="@n"/>{_PAGE}'
+LOST_LETTERS = _LOST_LETTERS
+LOST_WORDS = "[…]"
+
+_HYPHENS = ("-", "‐", "‑", "⸗")
+_DIVISIONS = ("¬", "\xad", "∣", "¦")  # These are never part of a word's spelling.
+_PART_OF_WORD = re.compile(rf"[^\s{_PARAGRAPH},.;:!?()\[\]\"“”„«»—–/-]*")
+_LONGEST_WORD = 100
+
+_STYLESHEET = """<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform" {namespaces}>
+<xsl:output method="text" encoding="UTF-8"/>
+<xsl:template match="/">
+  <xsl:variable name="text"><xsl:apply-templates select="{start}"/></xsl:variable>
+  <xsl:value-of select="normalize-space($text)"/>
+</xsl:template>
+{templates}
+</xsl:stylesheet>"""
 
 
-class _Language(NamedTuple):
-    paragraphs: frozenset[str]  # Elements that start and end a line
-    spaced: frozenset[str]  # Elements that stand apart from their neighbours, with or without a space
-    is_aside: Callable[[Element], bool]
-    describe: Callable[[Element], dict[str, str]]
+class PageBreak(NamedTuple):
+    """Where a page starts: at this character of this paragraph."""
+
+    paragraph: int
+    offset: int
+    page: str  # Its number as it is printed, or nothing
 
 
-def read_tei(path: PathLike, encoding: str, lemmas: bool = False) -> tuple[dict[str, str], Iterator[str]]:
-    """A file's title, author, date and year, and its paragraphs. It names its own encoding, unless told another."""
-    safely = {"resolve_entities": False, "load_dtd": False, "no_network": True}
-    told = None if encoding == "utf-8" else "utf-8"
-    parser = etree.XMLPullParser(("start", "end"), encoding=told, remove_comments=True, remove_pis=True, **safely)
-    events = _events(parser, _recoded(path, encoding) if told else _raw(path), path)
-    return _read(_with_lemmas(events, path) if lemmas else events, _TEI, path)
+class Work(NamedTuple):
+    """A book, a play or a web page."""
+
+    about: dict[str, str]
+    paragraphs: list[str]
+    pages: list[PageBreak]
 
 
-def read_html(path: PathLike, encoding: str) -> tuple[dict[str, str], Iterator[str]]:
-    options = {"remove_comments": True, "remove_pis": True, "no_network": True, "huge_tree": True}
-    # A browser shows what follows the body's end, as in pages that were joined. The parser would start a new tree.
-    page = _PAGE_END.sub(b" ", b"".join(_recoded(path, encoding)))
-    # It is parsed whole, since a damaged page crashes the incremental parser of libxml2 2.11, which Windows has.
-    # The parser makes up a body for a page that lacks the tag, but not for an empty one.
-    root = etree.fromstring(page + b"<p></p>", parser := etree.HTMLParser(encoding="utf-8", **options))
-    for entry in parser.error_log.filter_from_fatals():
-        raise _broken(path, entry.message, entry.line)
-    events = [] if root is None else list(etree.iterwalk(root, ("start", "end")))
-    return _read(iter(events), _HTML, path)
+def stylesheet(start: str, rules: Mapping[str, str], namespaces: str = "") -> str:
+    """XSLT that reads from the elements `start`. Each rule has a pattern and what it gives; a later rule wins."""
+    templates = (
+        f'<xsl:template match={quoteattr(pattern)} priority="{at}">{gives}</xsl:template>'
+        for at, (pattern, gives) in enumerate(rules.items())
+    )
+    return _STYLESHEET.format(namespaces=namespaces, start=start, templates="".join(templates))
 
 
-def _raw(path: PathLike) -> Iterator[bytes]:
-    with open_bytes(path) as stream:
-        yield from iter(lambda: stream.read(_BYTES_AT_ONCE), b"")
+def work_of(root: Element, xslt: str, title: str, author: str, date: str) -> Work:
+    marked = str(_compiled(xslt, threading.get_ident())(root)).replace("\xa0", " ")
+    text, pages = _settle_joints(marked)
+    about = {"title": title, "author": author, "date": date, "year": year_of(date)}
+    return Work(about, *_paragraphs(_without_damaged_words(text), iter(pages)))
 
 
-def _recoded(path: PathLike, encoding: str) -> Iterator[bytes]:
-    return (block.data for block in read_blocks(path, encoding, b">\n", _BYTES_AT_ONCE))
+def year_of(date: str) -> str:
+    """The first number of four digits. ISO writes 441 BC as -0441."""
+    found = re.search(r"(^-|(?<!\d))\d{4}(?!\d)", date)
+    return str(int(found[0])) if found else ""
 
 
-def _events(parser: Any, pieces: Iterator[bytes], path: PathLike) -> Iterator[tuple[str, Element]]:
-    try:
-        for piece in pieces:
-            parser.feed(piece)
-            yield from parser.read_events()
-            for entry in parser.feed_error_log.filter_from_fatals():  # lxml passes over an unknown entity.
-                raise etree.XMLSyntaxError(entry.message, entry.type, entry.line, entry.column)
-        parser.close()
-    except etree.XMLSyntaxError as error:
-        raise _broken(path, error.msg, error.lineno or 1) from None
-    yield from parser.read_events()
-
-
-def _broken(path: PathLike, message: str, line: int) -> InputError:
+def broken_markup(path: PathLike, message: str, line: int | None) -> InputError:
     cause = " ".join(re.sub(r", line \d+, column \d+$", "", message).split())
-    return InputError(path, f"the markup is broken ({cause}); mend it there", max(line, 1))
+    problem = f"the markup is broken ({cause}); mend it there"
+    if deep := re.match(r"Excessive depth in document: (\d+)", cause):
+        problem = f"elements nest more than {int(deep[1]):,} deep, which is the limit; close those that were left open"
+    elif "XML_PARSE_HUGE" in cause:
+        problem = "over 10,000,000 bytes stand between two tags, which is the limit; divide the text into paragraphs"
+    return InputError(path, problem, max(line or 1, 1))
 
 
-def _with_lemmas(events: Iterator[tuple[str, Element]], path: PathLike) -> Iterator[tuple[str, Element]]:
-    found = False
-    for event, element in events:
-        if event == "end" and element.get("lemma"):
-            element.text, found = element.get("lemma"), True
-        yield event, element
-    if not found:
-        raise InputError(path, "no word here has a lemma; drop --text lemma")
+@lru_cache(maxsize=256)
+def _compiled(xslt: str, thread: int) -> Any:
+    """Each thread has its own, since libxslt keeps its names, and lxml its errors, with the stylesheet."""
+    return etree.XSLT(etree.fromstring(xslt), access_control=etree.XSLTAccessControl.DENY_ALL)
 
 
-def _read(
-    events: Iterator[tuple[str, Element]], language: _Language, path: PathLike
-) -> tuple[dict[str, str], Iterator[str]]:
-    for event, element in events:
-        if _name(element) == "body":
-            about = language.describe(element.getroottree().getroot())
-            year = re.search(r"\b\d{4}\b", about["date"])
-            paragraphs = _paragraphs(chain([(event, element)], events), language, path)
-            return about | {"year": year[0] if year else ""}, filter(None, map(_joined, paragraphs))
-        if event == "end" and _name(element.getroottree().getroot()) not in ("TEI", "TEI.2", "teiCorpus", "html"):
-            break  # It may be large, and no body will come.
-    raise InputError(path, "this is not TEI with a <body>; convert it, or add --format text to read its markup too")
+def _settle_joints(marked: str) -> tuple[str, list[str]]:
+    """The text with its divided words made whole and a mark where each page starts, and the pages' numbers."""
+    before, *pieces = (marked + _PARAGRAPH).split(_JOINT)
+    settled, pages, kinds = [], [], ""
+    for piece in pieces:
+        kind, after = piece[:1], piece[1:]
+        if kind == _PAGE_END:
+            page, _, after = after.partition(_PAGE)
+            pages.append(page.strip())
+        kinds += kind + " " * after.startswith(" ")
+        if after := after.lstrip(" "):  # Joints with only spaces between them are settled together.
+            before = _end_of(before, kinds, after, marked) + _PAGE * kinds.count(_PAGE_END)
+            settled.append(before[:-1])
+            before, kinds = before[-1:] + after, ""  # `after` may be a lone hyphen, and the letter before it matters.
+    return "".join([*settled, before]), pages
 
 
-def _paragraphs(events: Iterator[tuple[str, Element]], language: _Language, path: PathLike) -> Iterator[list[str]]:
-    """Text is taken out of the tree as it comes, so the tree stays small."""
-    pieces: list[str] = []
-    is_text = [False]  # For each open element
-    entities: set[str] = set()
-    for event, element in events:
-        name, opens = _name(element), event == "start"
-        holder = element.getparent() if opens else element
-        text = "" if holder is None else _take_text(holder, element, entities)
-        if is_text[-1]:
-            pieces.append(text)
-        if opens:
-            starts_text = name == "body" and len(is_text) == 1
-            is_text.append(starts_text or (is_text[-1] and not language.is_aside(element)))
-        elif len(is_text) > 1:
-            is_text.pop()
-        if not is_text[-1] and name != "body":
+def _end_of(before: str, kinds: str, after: str, work: str) -> str:
+    """The text before some joints, ending in a space if they part two words."""
+    bare, following = before.rstrip(" "), after[0]
+    if _BETWEEN_WORDS in kinds:
+        return bare + " "
+    if _IN_WORD in kinds or _LINE_END in kinds or _PAGE_END in kinds:
+        if bare.endswith(_DIVISIONS):
+            return bare[:-1]
+        if bare.endswith(_HYPHENS) and (_IN_WORD in kinds or (bare[-2:-1].isalpha() and following.isalnum())):
+            stem = bare[:-1].rstrip(" ")
+            is_compound = following.isdigit() or (following.isupper() and not stem[-1:].isupper())  # Anglo-Saxon
+            if _IN_WORD not in kinds and _LINE_END not in kinds:
+                is_compound = is_compound or _are_two_words(stem, after, work)
+            return stem + bare[-1] * is_compound
+    if _IN_WORD in kinds:
+        return bare
+    is_edge = _EDGE in kinds and following.isalnum() and (bare[-1:].isalnum() or bare.endswith(tuple(",.;:!?]")))
+    return bare + " " * (is_edge or _LINE_END in kinds or " " in kinds or before != bare)
+
+
+def _are_two_words(before: str, after: str, work: str) -> bool:
+    """An edition that marks only pages keeps both `straw-coloured` and `imagina-tion`. Its other pages tell which."""
+    first, second = _last_word(before), _first_word(after)
+    return first + second not in work and f" {first} " in work and f" {second} " in work
+
+
+def _without_damaged_words(text: str) -> str:
+    """What is left of a word that lacks some letters would pass for other words, as `ro` and `all` would."""
+    if _LOST_LETTERS not in text:
+        return text
+    pieces = text.split(_LOST_LETTERS)
+    kept = []
+    for at, piece in enumerate(pieces):
+        start = len(_first_word(piece)) if at else 0
+        if 0 < at < len(pieces) - 1 and start == len(piece):  # The same word lacks more letters.
+            kept.append(_PAGE * piece.count(_PAGE))
             continue
-        if name in language.paragraphs:
-            yield pieces
-            pieces = []
-        elif opens and element.get("break") == "no":
-            pieces.append(_BREAK_IN_WORD)
-        elif opens and name in ("lb", "br"):
-            pieces.append(_LINE_END)
-        elif name in language.spaced:
-            pieces.append(" ")
-    if entities:
-        log.warning("%s: entities are never expanded, so the text lacks %s", path, " ".join(sorted(entities)[:5]))
+        stop = len(piece) - (len(_last_word(piece)) if at < len(pieces) - 1 else 0)
+        kept += LOST_WORDS * (at > 0), _PAGE * piece.count(_PAGE, 0, start), piece[start:stop]
+        kept.append(_PAGE * piece.count(_PAGE, max(start, stop)))
+    return "".join(kept)
 
 
-def _take_text(holder: Element, stop: Element, entities: set[str]) -> str:
-    """Remove the text that an element has before its child `stop`, or all of it."""
-    text, holder.text = holder.text or "", None
-    for child in holder.iterchildren():
-        if child is stop:
-            break
-        if child.tag is etree.Entity:
-            entities.add(child.text)
-        text += child.tail or ""
-        holder.remove(child)
-    return text
+def _first_word(text: str) -> str:
+    found = _PART_OF_WORD.match(text)
+    return found[0] if found else ""
 
 
-def _joined(pieces: list[str]) -> str:
-    text = "".join(pieces)
-    if _LINE_END in text or _BREAK_IN_WORD in text:
-        text = _BROKEN_WORD.sub("", text).replace(_LINE_END, " ")
-    return " ".join(text.split())
+def _last_word(text: str) -> str:
+    return _first_word(text[:-_LONGEST_WORD:-1])[::-1]
 
 
-def _name(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
-
-
-def _is_aside_in_tei(element: Element) -> bool:
-    """Of two readings, the editor's is the text."""
-    name = _name(element)
-    if name in ("sic", "orig", "abbr"):
-        return _name(element.getparent()) == "choice"
-    return name in ("note", "fw", "pb", "figDesc", "desc", "del", "rdg", "formula", "index", "front", "back")
-
-
-def _is_aside_in_html(element: Element) -> bool:
-    marks = f"{element.get('class', '')} {element.get('role', '')} {element.get('epub:type', '')}".replace("doc-", "")
-    is_note = not {"pagenum", "pagebreak", "footnote", "footnotes", "noteref", "fnanchor"}.isdisjoint(marks.split())
-    asides = ("script", "style", "noscript", "template", "svg", "nav", "header", "footer", "aside", "title", "rt")
-    return is_note or element.tag in asides
-
-
-def _describe_tei(root: Element) -> dict[str, str]:
-    def found(*paths: str) -> list[str]:
-        """What the first of the paths to find anything finds."""
-        for path in paths:
-            elements = root.iterfind(".//{*}teiHeader//{*}" + path.replace(" ", "//{*}"))
-            texts = [each.get("when") or " ".join(" ".join(each.itertext(etree.Element)).split()) for each in elements]
-            if any(texts):
-                return list(filter(None, texts))
-        return [""]
-
-    dates = ["creation date", "bibl[@type='firstEdition'] date", "sourceDesc date"]
-    if not any(found("sourceDesc bibl", "sourceDesc biblFull", "sourceDesc biblStruct", "sourceDesc msDesc")):
-        dates.append("publicationStmt date")  # For a copy of an older work, this would date only the copy.
-    authors = "; ".join(dict.fromkeys(found("titleStmt author")))
-    return {"title": found("titleStmt title")[0], "author": authors, "date": found(*dates)[0]}
-
-
-def _describe_html(root: Element) -> dict[str, str]:
-    meta = {each.get("name", each.get("property", "")).lower(): each.get("content", "") for each in root.iter("meta")}
-    return {
-        "title": " ".join(root.findtext("head/title", "").split()),
-        "author": meta.get("author") or meta.get("dc.creator", ""),
-        "date": meta.get("date") or meta.get("dc.date") or meta.get("article:published_time", ""),
-    }
-
-
-_TEI_PARAGRAPHS = """body div div1 div2 div3 div4 p ab head l lg list item row sp speaker stage u opener closer salute
-    signed dateline byline trailer epigraph argument"""
-_HTML_PARAGRAPHS = """body main article section div p h1 h2 h3 h4 h5 h6 hr ul ol li dl dt dd table caption tr blockquote
-    pre address figure figcaption details summary form center"""
-_TEI_SPACED = frozenset(("w", "pc", "s", "cell", "label", "gap", "space", "cb"))
-_HTML_SPACED = frozenset(("td", "th", "option"))
-_TEI = _Language(frozenset(_TEI_PARAGRAPHS.split()), _TEI_SPACED, _is_aside_in_tei, _describe_tei)
-_HTML = _Language(frozenset(_HTML_PARAGRAPHS.split()), _HTML_SPACED, _is_aside_in_html, _describe_html)
+def _paragraphs(text: str, pages: Iterator[str]) -> tuple[list[str], list[PageBreak]]:
+    paragraphs, breaks = list[str](), list[PageBreak]()
+    for paragraph in filter(None, map(str.strip, text.split(_PARAGRAPH))):
+        if _PAGE in paragraph:
+            paragraph, *parts = paragraph.split(_PAGE)
+            for part in parts:
+                breaks.append(PageBreak(len(paragraphs), len(paragraph), next(pages, "")))
+                paragraph += part
+            paragraph = paragraph.rstrip()
+        if paragraph and paragraph != LOST_WORDS:
+            paragraphs.append(paragraph)
+    return paragraphs, [each for each in breaks if each.paragraph < len(paragraphs)]

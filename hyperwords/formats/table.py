@@ -7,6 +7,7 @@ that an author may have typed, with a row on each line, perhaps with comments an
 import csv
 import re
 from bisect import bisect_left
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
@@ -28,6 +29,7 @@ _COMMENT = re.compile(r'"# |#(?!N/A\b|NAME\?|[A-Z/0]+!)')  # A spreadsheet's err
 _SEPARATORS = "\t;, "  # A tie goes to the earlier: tabs allow spaces in a field, and semicolons allow decimal commas.
 _NO_SEPARATOR = "\x1f"  # A table of one column needs none, so its commas may be unquoted.
 _FIRST_ROWS = 20
+_BYTES_PER_CELL = 50  # Of Python's own
 _UNCLOSED = 'a quote in this row is not closed, or text follows it; close it, and write a quote within as ""'
 
 
@@ -118,16 +120,18 @@ def read_csv(path: PathLike, encoding: str, separator: str, wanted: str | None) 
     if header.has_title:
         log.info("%s: the table's header is on line %d, and what is above it is left out", path, header.line)
     places = _named_places(header, wanted, path)
-    batch, size = list[list[str]](), 0
-    for row in _body(path, lines, header):
+    names, batch, size = header.names, list[list[str]](), 0
+    for line, fields in _body(path, islice(lines, header.line, None), header):
         if size >= BATCH_BYTES:
-            yield {name: [fields[at] for fields in batch] for name, at in places.items()}
+            yield {name: [each[at] for each in batch] for name, at in places.items()}
             batch, size = [], 0
-        fields = row.fields if len(row.fields) == len(header.names) else _padded(path, row, header.names)
-        if fields != header.names:  # Files that were joined repeat their header.
+        if not (text := "".join(fields)).strip():
+            continue
+        fields = fields if len(fields) == len(names) else _padded(path, Row(line, fields), names)
+        if fields != names:  # Files that were joined repeat their header.
             batch.append(fields)
-            size += sum(map(len, fields)) + len(fields)
-    yield {name: [fields[at] for fields in batch] for name, at in places.items()}
+            size += len(text) + _BYTES_PER_CELL * len(names)
+    yield {name: [each[at] for each in batch] for name, at in places.items()}
 
 
 def _csv_rows(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
@@ -181,34 +185,33 @@ def _named_places(header: _Header, wanted: str | None, path: PathLike) -> dict[s
     return places
 
 
-def _body(path: PathLike, lines: Iterator[str], header: _Header) -> Iterator[Row]:
-    """The rows under the header that are not empty, each with the line on which it starts.
+def _body(path: PathLike, lines: Iterator[str], header: _Header) -> Iterator[tuple[int, list[str]]]:
+    """The rows under the header, each after the line on which it starts.
 
     Spreadsheets quote a TSV as they do a CSV. Other programs do not, and then a text may open with a quotation. So a
     quote in a TSV is plain text where it is not closed, or where it would swallow lines that are whole rows.
     """
-    number = header.line
-    _skip(lines, number)
-    for line in lines:
-        taken = [line]
-        fields = _quoted_row(taken, copy(lines), header.separator) if '"' in line else None
-        if fields is None and '"' in line and header.separator not in ("\t", _NO_SEPARATOR):
-            too_long = f"a row has over {MAX_LINE_BYTES:,} characters; close its quote, or divide its text"
-            raise InputError(path, too_long if sum(map(len, taken)) > MAX_LINE_BYTES else _UNCLOSED, number + 1)
-        if fields is None or _are_rows(taken, header):
-            fields, taken = [field.lstrip(" ") for field in line.rstrip("\r\n").split(header.separator)], [line]
-        if any(map(str.strip, fields)):
-            yield Row(number + 1, fields)
-        _skip(lines, len(taken) - 1)
-        number += len(taken)
-
-
-def _quoted_row(taken: list[str], later: Iterator[str], separator: str) -> list[str] | None:
-    """The row that starts with the line in `taken`, which gains the rest of its lines. None if its quotes are amiss."""
-    try:
-        return next(_csv_rows(chain(taken[:1], _noting(later, taken)), separator, strict=True))
-    except csv.Error:
-        return None
+    number, separator = header.line + 1, header.separator
+    again, taken = deque[str](), list[str]()
+    while True:
+        try:
+            for fields in _csv_rows(_noting(chain(_draining(again), lines), taken), separator, strict=True):
+                if len(taken) > 1 and _are_rows(taken, header):
+                    break
+                yield number, fields
+                number += len(taken)
+                taken.clear()
+            else:
+                return
+        except csv.Error:
+            if separator not in ("\t", _NO_SEPARATOR):
+                too_long = f"a row has over {MAX_LINE_BYTES:,} characters; close its quote, or divide its text"
+                raise InputError(
+                    path, too_long if sum(map(len, taken)) > MAX_LINE_BYTES else _UNCLOSED, number
+                ) from None
+        yield number, [field.lstrip(" ") for field in taken[0].rstrip("\r\n").split(separator)]
+        again.extendleft(reversed(taken[1:]))
+        number, taken = number + 1, []
 
 
 def _are_rows(lines: list[str], header: _Header) -> bool:
@@ -234,8 +237,9 @@ def _noting(lines: Iterable[str], taken: list[str]) -> Iterator[str]:
         yield line
 
 
-def _skip(lines: Iterator[str], count: int) -> None:
-    next(islice(lines, count, count), None)
+def _draining(lines: deque[str]) -> Iterator[str]:
+    while lines:
+        yield lines.popleft()
 
 
 def _filled(fields: list[str]) -> int:

@@ -12,7 +12,7 @@ from lxml import etree
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike
 from hyperwords.formats.columns import listed
-from hyperwords.formats.marks import (
+from hyperwords.formats.markup import (
     BETWEEN_WORDS,
     CONTENT,
     EDGE,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lxml import etree
 
 from hyperwords.formats.artefact import PathLike
-from hyperwords.formats.marks import (
+from hyperwords.formats.markup import (
     LINE_END,
     NEW_PAGE,
     PARAGRAPH,
