@@ -16,7 +16,7 @@ if ! cmp -s setup.cfg "$folder/setup.cfg"; then
     "${PYTHON:-python3}" -m venv "$folder/venv"
     "$folder/venv/bin/python" -m pip install --quiet --disable-pip-version-check uv  # pip takes minutes to find a conflict.
     "$folder/venv/bin/uv" pip install --quiet --python "$folder/venv" --constraints "$folder/oldest.txt" \
-        --editable ".[$(scripts/extras.sh cuda cuda-test pos lint)]"
+        --editable ".[$(scripts/extras.sh cuda cuda12 cuda-test pos lint)]"
     cp setup.cfg "$folder/setup.cfg"
 fi
 NUMBA_CACHE_DIR=$folder/kernels exec "$folder/venv/bin/python" -m pytest "$@"
