@@ -8,13 +8,14 @@ WINDOW_TRAINER = (*METHODS["sgns"].step.depends_on(), *RESOURCES, "device")
 
 
 def train_on_corpus(call: Call) -> None:
-    from hyperwords.corpus.preparation import preparation_of
+    from hyperwords.corpus.preparation import prepared_by_clean_corpus
+    from hyperwords.corpus.source import corpus_files
     from hyperwords.stages.training import train
 
     METHODS[call.name].check(call.settings(shown=()), call.runtime)  # Before the corpus is so much as listed.
     # The papers' presets take tokens as they are, as the papers' programs did. What clean_corpus wrote is clean.
     asked = any(name in call.typed for name in CLEANING)
-    usually = call.preset.startswith("recommended") and not preparation_of([call["<corpus>"]])
+    usually = call.preset.startswith("recommended") and not prepared_by_clean_corpus(corpus_files(call["<corpus>"]))
     clean = call.typed.get("clean", asked or usually)
     if not clean:
         call.refuse(CLEANING, "with --no-clean")

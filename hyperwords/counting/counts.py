@@ -24,7 +24,7 @@ from hyperwords.formats.vocabulary import (
 from hyperwords.settings import Runtime, Settings
 
 if TYPE_CHECKING:  # These bring in numba, which binary counts do without.
-    from hyperwords.corpus.encoded import EncodedCorpus
+    from hyperwords.corpus.corpus import Corpus
     from hyperwords.counting.engine import CountSource
 
 _MISMATCH = "use the vocabularies that were written with the counts, or count again"
@@ -61,7 +61,7 @@ class Counts(WordContextMatrix):
             draft.notes["history"] = self.history
 
 
-def count_corpus(corpus: "EncodedCorpus", settings: Settings, runtime: Runtime, parts: Sequence[Path] = ()) -> Counts:
+def count_corpus(corpus: "Corpus", settings: Settings, runtime: Runtime, parts: Sequence[Path] = ()) -> Counts:
     """The counts of a corpus's windows. Given the files of all its `parts`, those are only merged."""
     from hyperwords.corpus.windows import Windows
     from hyperwords.counting.window_source import WindowSource

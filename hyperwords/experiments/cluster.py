@@ -11,9 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hyperwords.corpus.encode import encode
-from hyperwords.corpus.encoded import EncodedCorpus
-from hyperwords.corpus.stored import load_encoded, save_encoded
+from hyperwords.corpus.corpus import Corpus
 from hyperwords.errors import HyperwordsError, InputError, UsageError, naming_flags
 from hyperwords.experiments.plan import with_absolute_paths
 from hyperwords.experiments.running import attempt
@@ -55,7 +53,7 @@ def connect(address: str) -> Iterator["Client"]:
 class Cluster:
     """A sweep's workers. The corpora are saved in `folder` for them."""
 
-    def __init__(self, client: "Client", corpora: Mapping[str, EncodedCorpus], folder: Path, runtime: Runtime) -> None:
+    def __init__(self, client: "Client", corpora: Mapping[str, Corpus], folder: Path, runtime: Runtime) -> None:
         from distributed import as_completed
 
         self._client, self._folder, self._runtime = client, folder.absolute(), runtime
@@ -89,7 +87,7 @@ def count_on_cluster(scheduler: str, corpus: PathLike, out: PathLike, settings: 
 
         if Path(corpus).is_file() and Path(out).exists() and Path(out).samefile(corpus):
             raise InputError(out, "the output would replace an input; choose another name for it")
-        encoded = encode(corpus, settings, runtime)
+        encoded = Corpus(corpus, settings, runtime, tokenized=True, quotable=False)
         stored = _share(client, encoded, Path(scratch))
         count = max(_FEWEST_PARTS, _PARTS_FOR_A_WORKER * len(client.nthreads()))
         parts = [Path(scratch, f"part-{number}") for number in range(count)]
@@ -108,10 +106,10 @@ def count_on_cluster(scheduler: str, corpus: PathLike, out: PathLike, settings: 
         corpus2counts(encoded, out, settings, runtime, parts)
 
 
-def _share(client: "Client", corpus: EncodedCorpus, folder: Path) -> Path:
+def _share(client: "Client", corpus: Corpus, folder: Path) -> Path:
     stem = _stored(folder, corpus.digest)
     if not is_complete(stem):
-        save_encoded(corpus, stem)
+        corpus.save(stem)
     if not client.nthreads():
         log.warning("the scheduler has no workers yet; waiting for one")
     if not client.submit(is_complete, stem, pure=False).result():
@@ -125,7 +123,7 @@ def _stored(folder: Path, digest: str) -> Path:
 
 # What follows runs on the workers.
 
-_load_corpus = lru_cache(maxsize=2)(load_encoded)
+_load_corpus = lru_cache(maxsize=2)(Corpus)
 
 
 @naming_flags()  # Why it failed is kept for the report.
@@ -135,7 +133,7 @@ def _attempt(job: Job, folder: Path, runtime: Runtime) -> str | None:
 
 def _count_part(corpus: Path, out: Path, part: int, parts: int, settings: Settings, runtime: Runtime) -> None:
     if not is_complete(out):
-        corpus2part(load_encoded(corpus, runtime), out, part, parts, settings, _own_share(runtime))
+        corpus2part(Corpus(corpus, runtime=runtime), out, part, parts, settings, _own_share(runtime))
 
 
 def _own_share(runtime: Runtime) -> Runtime:

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hyperwords.corpus.encoded import EncodedCorpus
+from hyperwords.corpus.corpus import Corpus
 from hyperwords.corpus.samples import sample_lines
 from hyperwords.corpus.windows import Windows
 from hyperwords.errors import InputError
@@ -48,7 +48,7 @@ class Design:
     def __init__(
         self,
         grid: Grid,
-        corpus: EncodedCorpus,
+        corpus: Corpus,
         test_sets: dict[str, TestSet],
         tagged_texts: list[TaggedText],
         folder: PathLike,
@@ -166,6 +166,6 @@ class Design:
             raise InputError(self.corpus.name, problem)
 
 
-def _sample(corpus: EncodedCorpus, size: float, runtime: Runtime) -> EncodedCorpus:
+def _sample(corpus: Corpus, size: float, runtime: Runtime) -> Corpus:
     tokens = max(1, round(size * len(corpus.ids))) if size < 1 else int(size)
     return sample_lines(corpus, tokens, _SAMPLE_SEED, runtime) if size else corpus

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hyperwords.corpus.encoded import EncodedCorpus
+from hyperwords.corpus.corpus import Corpus
 from hyperwords.corpus.windows import Windows
 from hyperwords.errors import InputError
 from hyperwords.experiments.design import Design
@@ -81,7 +81,7 @@ def _measuring(job: Measurement, work: Workload, questions: int) -> float:
     return questions * work.words / _DENSE_SCORES + (0 if method.is_dense else work.cells / _SPARSE_SCORES)
 
 
-def _measure_pairs(corpus: EncodedCorpus, settings: Settings) -> Workload:
+def _measure_pairs(corpus: Corpus, settings: Settings) -> Workload:
     try:
         windows = Windows(corpus, settings)
     except InputError:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from hyperwords.corpus.encoded import EncodedCorpus
+from hyperwords.corpus.corpus import Corpus
 from hyperwords.errors import HyperwordsError, InputError
 from hyperwords.experiments.plan import SCORES, TAGGING, TIMING, Measurement, describe
 from hyperwords.experiments.scoring import score
@@ -34,7 +34,7 @@ class Workers(Protocol):
 class ThisMachine:
     """One job at a time, each on all cores."""
 
-    def __init__(self, corpora: Mapping[str, EncodedCorpus], runtime: Runtime) -> None:
+    def __init__(self, corpora: Mapping[str, Corpus], runtime: Runtime) -> None:
         self._corpora, self._runtime = corpora, runtime
         self._ready: list[tuple[int, Job]] = []
 
@@ -93,7 +93,7 @@ def run_jobs(goals: Iterable[Job], workers: Workers, drop: bool = False) -> Iter
             release(job.chain()[:-1])
 
 
-def attempt(job: Job, corpus_of: Callable[[str], EncodedCorpus], runtime: Runtime) -> str | None:
+def attempt(job: Job, corpus_of: Callable[[str], Corpus], runtime: Runtime) -> str | None:
     """Run a job, and return why it failed, if it did. A disk's error would fail the next too, and so is raised."""
     try:
         if not job.is_done():  # A lost worker may have finished it.
@@ -111,7 +111,7 @@ def attempt(job: Job, corpus_of: Callable[[str], EncodedCorpus], runtime: Runtim
     return None
 
 
-def _perform(job: Job, corpus: Callable[[], EncodedCorpus], runtime: Runtime) -> None:
+def _perform(job: Job, corpus: Callable[[], Corpus], runtime: Runtime) -> None:
     if not isinstance(job, Measurement):
         keep(job, corpus, runtime, resume=beside(job.out, checkpoint.SUFFIX).exists())
     elif job.step == TIMING:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hyperwords.corpus.corpus import as_corpus
+from hyperwords.corpus.corpus import Corpus
 from hyperwords.errors import InputError
 from hyperwords.experiments.cluster import Cluster, connect
 from hyperwords.experiments.design import Design
@@ -44,7 +44,7 @@ def design_sweep(grid: Grid, corpus: PathLike, folder: PathLike, runtime: Runtim
     if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
         raise InputError(folder, "cannot write here; choose another place")
     test_sets, tagged_texts = find_test_sets(grid.test_sets, grid.common), find_tagged_texts(grid)
-    encoded = as_corpus(corpus, grid.common, runtime)
+    encoded = Corpus(corpus, grid.common, runtime, quotable=False)
     design = Design(grid, encoded, test_sets, tagged_texts, folder, runtime, shards)
     design.check()
     return design

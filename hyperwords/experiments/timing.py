@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from hyperwords.corpus.encoded import EncodedCorpus
+from hyperwords.corpus.corpus import Corpus
 from hyperwords.corpus.samples import sample_lines
 from hyperwords.formats.artefact import Origin, writing
 from hyperwords.methods.engine import Job, fit_corpus
@@ -12,7 +12,7 @@ from hyperwords.settings import Runtime
 _WARM_UP_TOKENS = 20_000
 
 
-def time_training(job: Job, corpus: EncodedCorpus, runtime: Runtime) -> None:
+def time_training(job: Job, corpus: Corpus, runtime: Runtime) -> None:
     """Reading the text and compiling the kernels are left out."""
     with writing(job.out, Origin("sweep", "timing")) as draft:
         little = sample_lines(corpus, _WARM_UP_TOKENS, 1, runtime)

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hyperwords.corpus.corpus import as_corpus
-from hyperwords.corpus.encode import CorpusSource
+from hyperwords.corpus.corpus import Corpus, CorpusSource
 from hyperwords.errors import UsageError
 from hyperwords.formats.fitted import Weights
 from hyperwords.library.vectors import WordVectors
@@ -46,7 +45,7 @@ def fit(corpus: CorpusSource, method: str = "blend", *, preset: str = "recommend
         record.check(settings, runtime)
         log.info("%s: %s", record.name, settings.flags(record.settings))
         with precompiling(record.name, settings, runtime):
-            encoded = as_corpus(corpus, settings, runtime)
+            encoded = Corpus(corpus, settings, runtime, quotable=False)
         fitted = fit_corpus(record.name, encoded, settings, runtime)
     if isinstance(fitted, Weights):  # A trainer's tables are views of its larger working space.
         fitted.tables = {name: np.ascontiguousarray(values) for name, values in fitted.tables.items()}

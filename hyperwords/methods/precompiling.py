@@ -14,7 +14,8 @@ from pathlib import Path
 import numpy as np
 from numba.core import event
 
-from hyperwords.corpus.encoded import LINE_START, EncodedCorpus
+from hyperwords.corpus.corpus import Corpus
+from hyperwords.corpus.encoded import LINE_START, TokenIds
 from hyperwords.corpus.tokens import TokenList
 from hyperwords.formats.arrays import ArrayFile
 from hyperwords.formats.fitted import Fitted
@@ -72,6 +73,6 @@ def warm_up(method: str, flags: dict[str, object]) -> Fitted:
     ids = np.random.default_rng(1).permutation(np.arange(_WORDS * _REPEATS, dtype=np.uint32) % _WORDS)
     ids[0] |= LINE_START
     words = TokenList.of([f"{row:04}" for row in range(_WORDS)])
-    corpus = EncodedCorpus("", words, np.full(_WORDS, _REPEATS), ArrayFile.holding(ids), "")
+    corpus = Corpus(TokenIds("", words, np.full(_WORDS, _REPEATS), ArrayFile.holding(ids), ""))
     settings = preset("vanilla", method, thr=1, dim=8, epochs=1, sub=0, tol=0.5, **flags)
     return fit_corpus(method, corpus, settings, Runtime(cpu=1))

@@ -98,7 +98,7 @@ def _vectors_size(work: Workload, settings: Settings, context_tables: int = 1) -
 _EPOCHS = ("dim", "epochs", "alpha", *STARTS, "deterministic", "seed")
 _NEGATIVES = ("neg", "cds", "negatives")
 
-TEXT = Step("text", settings=READING, version=2)
+TEXT = Step("text", settings=READING, version=3)
 COUNTS = Step(
     "counts",
     (TEXT,),

@@ -8,8 +8,8 @@ from typing import BinaryIO
 
 import numpy as np
 
-from hyperwords.corpus.encode import as_encoded, input_paths
-from hyperwords.corpus.encoded import EncodedCorpus
+from hyperwords.corpus.corpus import Corpus
+from hyperwords.corpus.source import corpus_files
 from hyperwords.corpus.windows import Windows
 from hyperwords.counting import pair_lines
 from hyperwords.counting.counts import Counts, counts_of, is_binary, load_counts
@@ -28,7 +28,7 @@ from hyperwords.settings import SOURCE, WINDOW, Runtime, Settings
 
 
 def corpus2counts(
-    corpus: PathLike | EncodedCorpus,
+    corpus: PathLike | Corpus,
     out: PathLike,
     settings: Settings,
     runtime: Runtime | None = None,
@@ -37,14 +37,17 @@ def corpus2counts(
     """Count the pairs of a corpus. Given the files of all `parts` that `corpus2part` wrote, only merge those."""
     runtime = runtime or Runtime()
     with _writing_counts(out, _origin("corpus2counts", "counts", corpus, settings)) as (stream, draft):
-        encoded, paths = as_encoded(corpus, settings, runtime), [Path(part) for part in parts]
+        encoded, paths = (
+            Corpus(corpus, settings, runtime, tokenized=True, quotable=False),
+            [Path(part) for part in parts],
+        )
         counts, draft.digest = COUNTS.run([encoded], settings, runtime, parts=paths), encoded.digest
         _check_parts(parts, counts.source, draft)
         write_counts(stream, draft, counts, runtime, encoded.digest, paths)
 
 
 def corpus2part(
-    corpus: PathLike | EncodedCorpus,
+    corpus: PathLike | Corpus,
     out: PathLike,
     part: int,
     parts: int,
@@ -56,7 +59,7 @@ def corpus2part(
     if not 0 <= part < parts:
         raise UsageError(f"there is no part {part} of {parts}; number them from 0")
     with writing(out, _origin("corpus2part", "part of counts", corpus, settings)) as draft:
-        windows = Windows(as_encoded(corpus, settings, runtime), settings)
+        windows = Windows(Corpus(corpus, settings, runtime, tokenized=True, quotable=False), settings)
         source = WindowSource(windows, runtime)
         draft.digest, draft.notes = windows.corpus.digest, {"part": [part, parts], "shape": _shape(source)}
         count_part(source, part, parts, draft.path(), runtime)
@@ -105,8 +108,8 @@ def write_counts(
         counts.save_vocabularies(draft)
 
 
-def _origin(stage: str, kind: str, corpus: PathLike | EncodedCorpus, settings: Settings) -> Origin:
-    return Origin(stage, kind, settings.identity((*WINDOW, *SOURCE)), [*input_paths(corpus), *settings.files()])
+def _origin(stage: str, kind: str, corpus: PathLike | Corpus, settings: Settings) -> Origin:
+    return Origin(stage, kind, settings.values((*WINDOW, *SOURCE)), [*corpus_files(corpus), *settings.files()])
 
 
 def _shape(source: CountSource) -> list[int]:

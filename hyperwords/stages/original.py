@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from hyperwords.corpus.corpus import as_corpus
+from hyperwords.corpus.corpus import Corpus
 from hyperwords.formats.artefact import Draft, Origin, PathLike, commit, writing_stream
 from hyperwords.formats.vectors import write_vectors
 from hyperwords.formats.vocabulary import WORDS
@@ -68,7 +68,7 @@ def _write_all(goal: Step, corpus: PathLike, folder: PathLike, settings: Setting
             for step in goal.chain()
             if step not in (TEXT, COUNTS)
         }
-        encoded = as_corpus(corpus, settings, runtime)
+        encoded = Corpus(corpus, settings, runtime, quotable=False)
         write_counts(*counts, COUNTS.run([encoded], settings, runtime), runtime, encoded.digest)
         made = {job.step: value for job, value in results(plan(goal, settings, ""), lambda: encoded, runtime)}
         for step, draft in drafts.items():

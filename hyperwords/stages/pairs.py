@@ -1,7 +1,7 @@
 """From a corpus to a list of its word-context pairs."""
 
-from hyperwords.corpus.encode import as_encoded, input_paths
-from hyperwords.corpus.encoded import EncodedCorpus
+from hyperwords.corpus.corpus import Corpus
+from hyperwords.corpus.source import corpus_files
 from hyperwords.corpus.tokens import TokenList
 from hyperwords.corpus.windows import Windows
 from hyperwords.counting.engine import band_size
@@ -15,14 +15,14 @@ from hyperwords.settings import SOURCE, WINDOW, Runtime, Settings
 
 
 def corpus2pairs(
-    corpus: PathLike | EncodedCorpus, out: PathLike | None, settings: Settings, runtime: Runtime | None = None
+    corpus: PathLike | Corpus, out: PathLike | None, settings: Settings, runtime: Runtime | None = None
 ) -> None:
     """Write a line for each pair, in the order of the text. With no `out`, they go to standard output."""
     runtime = runtime or Runtime()
-    inputs = [*input_paths(corpus), *settings.files()]
-    origin = Origin("corpus2pairs", "text", settings.identity((*WINDOW, *SOURCE)), inputs)
+    inputs = [*corpus_files(corpus), *settings.files()]
+    origin = Origin("corpus2pairs", "text", settings.values((*WINDOW, *SOURCE)), inputs)
     with writing_stream(out, origin) as (stream, draft):
-        windows = Windows(as_encoded(corpus, settings, runtime), settings)
+        windows = Windows(Corpus(corpus, settings, runtime, tokenized=True, quotable=False), settings)
         draft.digest, draft.notes["history"] = windows.corpus.digest, windows.corpus.history
         words, decimals = TokenList.of(windows.words), weight_decimals(windows)
         contexts = TokenList.of(windows.positional_names()) if settings.pos else words

@@ -8,8 +8,8 @@ from typing import BinaryIO
 
 import numpy as np
 
-from hyperwords.corpus.corpus import as_corpus
-from hyperwords.corpus.encode import CorpusSource, input_paths
+from hyperwords.corpus.corpus import Corpus, CorpusSource
+from hyperwords.corpus.source import corpus_files
 from hyperwords.errors import InputError, UsageError
 from hyperwords.formats.artefact import Draft, Origin, PathLike, commit, reading, remove, writing_stream
 from hyperwords.formats.checkpoint import Checkpoint
@@ -48,12 +48,12 @@ def corpus2vectors(
     inputs, values = input_files(corpus, folder, settings), settings.values(record.step.depends_on())
     with ExitStack() as outputs:  # Neither appears until both are written.
         if record.is_dense:
-            origin = Origin("export", "text", values | settings.identity(LOADING), inputs)
+            origin = Origin("export", "text", values | settings.values(LOADING), inputs)
             exported = outputs.enter_context(writing_stream(text, origin))
         draft = outputs.enter_context(saving(record.step, out, values, inputs))
         checkpoint = Checkpoint.of(draft, resume)
         with precompiling(record.name, settings, runtime):
-            encoded = as_corpus(corpus, settings, runtime)
+            encoded = Corpus(corpus, settings, runtime, quotable=False)
         fitted, draft.digest = fit_corpus(method, encoded, settings, runtime, checkpoint), encoded.digest
         fitted.save(draft, runtime)
         if record.is_dense:
@@ -88,7 +88,7 @@ def input_files(corpus: CorpusSource, folder: PathLike, settings: Settings) -> l
     text = Path(corpus).resolve() if isinstance(corpus, str | os.PathLike) else None
     if text and text.is_dir() and Path(folder).resolve().is_relative_to(text):
         raise InputError(folder, "this is inside the corpus, so its files would be read as text; name another folder")
-    return [path for given in (corpus, *settings.files()) for path in input_paths(given)]
+    return [path for given in (corpus, *settings.files()) for path in corpus_files(given)]
 
 
 def _remove_stale(text: Path) -> None:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from hyperwords.corpus.corpus import as_corpus
-from hyperwords.corpus.encode import CorpusSource, as_encoded, input_paths
+from hyperwords.corpus.corpus import Corpus, CorpusSource
+from hyperwords.corpus.source import corpus_files
 from hyperwords.counting.counts import load_counts
 from hyperwords.counting.pairs import read_pairs
 from hyperwords.errors import unknown_name
@@ -40,10 +40,10 @@ def train(
 
     def fit(checkpoint: Checkpoint) -> Weights:
         with precompiling(method, settings, runtime):
-            encoded = (as_corpus if clean else as_encoded)(corpus, settings, runtime)
+            encoded = Corpus(corpus, settings, runtime, tokenized=not clean, quotable=False)
         return step.run([encoded], settings, runtime, checkpoint=checkpoint)
 
-    return _save(fit, step, [*input_paths(corpus), *settings.files()], out, settings, runtime, resume)
+    return _save(fit, step, [*corpus_files(corpus), *settings.files()], out, settings, runtime, resume)
 
 
 def train_on_pairs(

@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from hyperwords.corpus.corpus import as_corpus
+from hyperwords.corpus.corpus import Corpus
 from hyperwords.corpus.source import corpus_files
-from hyperwords.corpus.stored import load_encoded, save_encoded
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import SIDECAR, beside, reading
 from hyperwords.methods.engine import Job, file_digest, identity, is_complete, job_name, jobs_left, keep, plan
@@ -56,7 +55,7 @@ class Workspace:
         jobs = jobs_left([plan(goal, settings, digest, self.runtime.device, place)])
         for job in jobs:
             log.info("%s: %s", job.out, job.settings.flags(job.step.settings))
-            keep(job, partial(load_encoded, self.folder / TEXT.name, self.runtime), self.runtime, self.resume)
+            keep(job, partial(Corpus, self.folder / TEXT.name, runtime=self.runtime), self.runtime, self.resume)
         return bool(jobs)
 
     def _update_text(self, settings: Settings) -> str:
@@ -66,6 +65,6 @@ class Workspace:
         stem, name = self.folder / TEXT.name, job_name(TEXT, str(files), identity(TEXT, settings))
         if not is_complete(stem, name):
             log.info("%s: %s", stem, settings.flags(TEXT.settings))
-            save_encoded(as_corpus(self.corpus, settings, self.runtime), stem, job=name)
+            Corpus(self.corpus, settings, self.runtime).save(stem, job=name)
         with reading(stem) as sidecar:
             return sidecar["inputs_sha256"]

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from hyperwords.corpus.encoded import EncodedCorpus
-from hyperwords.corpus.shuffling import shuffled
+from hyperwords.corpus.corpus import Corpus
+from hyperwords.corpus.preparation import Preparation, warn_if_spelled_otherwise
+from hyperwords.corpus.samples import shuffled
 from hyperwords.corpus.typed import History
-from hyperwords.corpus.versions import warn_if_spelled_otherwise
 from hyperwords.corpus.windows import Windows, choose_vocabulary
 from hyperwords.counting.counts import Counts
 from hyperwords.formats.artefact import PathLike, digest_files
@@ -31,7 +31,7 @@ class _Device(NamedTuple):
 
 
 def train_on_windows(
-    method: str, corpus: EncodedCorpus, settings: Settings, runtime: Runtime, checkpoint: Checkpoint | None = None
+    method: str, corpus: Corpus, settings: Settings, runtime: Runtime, checkpoint: Checkpoint | None = None
 ) -> Weights:
     def prepare(earlier: Weights | None) -> Trainer:
         vocabulary = None
@@ -45,7 +45,7 @@ def train_on_windows(
 
 
 def window_trainer(
-    method: str, corpus: EncodedCorpus, settings: Settings, runtime: Runtime, vocabulary: Mapping[str, int] | None
+    method: str, corpus: Corpus, settings: Settings, runtime: Runtime, vocabulary: Mapping[str, int] | None
 ) -> SamplingTrainer:
     device = _device(runtime)
     if settings.shuffle:
@@ -96,7 +96,9 @@ def _fit(
 ) -> Weights:
     earlier = earlier_weights(settings, runtime)
     if earlier:
-        warn_if_spelled_otherwise(earlier.name, earlier.history, history)
+        warn_if_spelled_otherwise(
+            earlier.name, Preparation.from_history(earlier.history), data, Preparation.from_history(history)
+        )
     trainer = prepare(earlier)
     start = settings.init or settings.extend
     others = [*lists, *([starting_file(start)] if start else ())]

@@ -25,7 +25,7 @@ class Piece(NamedTuple):
     rates: Rates
 
 
-class Outcome(NamedTuple):
+class Totals(NamedTuple):
     """What came of some pieces."""
 
     size: int
@@ -63,14 +63,14 @@ class SamplingTrainer(Trainer):
         ]
         randomise(self.tables[0], dim, self.settings.seed, wide=model.pooling == "mean")
 
-    def train(self, pieces: Iterable[Piece]) -> Iterable[Outcome]:
+    def train(self, pieces: Iterable[Piece]) -> Iterable[Totals]:
         raise NotImplementedError
 
     def run_epoch(self, epoch: int, advance: Advance) -> float:
         loss = examples = 0.0
-        for outcome in self.train(self._pieces(epoch)):
-            advance(outcome.size)
-            loss, examples = loss + outcome.loss, examples + outcome.examples
+        for totals in self.train(self._pieces(epoch)):
+            advance(totals.size)
+            loss, examples = loss + totals.loss, examples + totals.examples
             if not math.isfinite(loss):
                 return math.nan
         self.examples = examples

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from hyperwords.corpus.encode import encode
+from hyperwords.corpus.corpus import Corpus
 from hyperwords.corpus.windows import Windows
 from hyperwords.counting.counts import load_counts
 from hyperwords.evaluation.mean_score import mean_score
@@ -28,7 +28,7 @@ from hyperwords.training.glove import GloveTrainer
 from hyperwords.training.gpu import crowding
 from hyperwords.training.model import Model
 from hyperwords.training.models import MODELS
-from hyperwords.training.sampling import Outcome, Piece, SamplingTrainer
+from hyperwords.training.sampling import Piece, SamplingTrainer, Totals
 from hyperwords.training.trainer import generator
 
 _H100_WARPS = 2112
@@ -50,7 +50,7 @@ class StaleSampling(SamplingTrainer):
         self.weights = np.zeros((2 * len(model.words), self.stride), np.float32)
         self.adopt(*np.split(self.weights, 2))
 
-    def train(self, pieces: Iterable[Piece]) -> Iterator[Outcome]:
+    def train(self, pieces: Iterable[Piece]) -> Iterator[Totals]:
         words, noise = len(self.model.words), self.model.target_counts**self.settings.cds
         for piece in pieces:
             reads, windows, _ = self.model.examples(piece.span, piece.epoch)
@@ -67,7 +67,7 @@ class StaleSampling(SamplingTrainer):
             batches = Minibatches(starts, reads.inputs, outputs, pooled)
             under_way = (pending, rows, held, pending[0, 0].copy())
             loss = _sgd(self.weights, batches, piece.rates, scales, self.writes == "overwritten", under_way)
-            yield Outcome(len(piece.span), loss, examples.sum())
+            yield Totals(len(piece.span), loss, examples.sum())
 
 
 class StaleGlove(GloveTrainer):
@@ -170,7 +170,7 @@ def _move(values: np.ndarray, sums: np.ndarray, steps: np.ndarray) -> None:
 def main(path: str, method: str, *words: str) -> None:
     changes = {name: OPTIONS[name].read(value) for name, value in (word.split("=") for word in words if "=" in word)}
     settings, runtime = preset("song", method, **changes), Runtime()
-    corpus = encode(path, settings, runtime)
+    corpus = Corpus(path, settings, runtime, tokenized=True, quotable=False)
     with tempfile.TemporaryDirectory() as folder:
         if method == "glove":
             corpus2counts(corpus, Path(folder, "counts.npz"), settings, runtime)

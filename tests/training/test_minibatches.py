@@ -14,7 +14,7 @@ from hyperwords.training.cpu.sampling import CpuSamplingTrainer
 from hyperwords.training.minibatches import MOST_PAIRS, Planner
 from hyperwords.training.models.given_pairs import CountedPairs, ListedPairs
 from hyperwords.training.noise import alias_table
-from hyperwords.training.sampling import Outcome
+from hyperwords.training.sampling import Totals
 from tests.reference.methods import WINDOW_METHODS
 from tests.reference.training_runs import model_of, read_plan, small_settings, write_corpus
 from tests.reference.windows import zipf_lines
@@ -28,7 +28,7 @@ class Rehearsal(CpuSamplingTrainer):
     def train(self, pieces):
         self.pieces = list(pieces)
         self.plans = [self.planner.plan(each.span, each.epoch, each.key) for each in self.pieces]
-        return [Outcome(self.size, 0, 1)]
+        return [Totals(self.size, 0, 1)]
 
 
 def dry_run(model, settings, epoch=0):

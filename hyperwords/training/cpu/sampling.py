@@ -13,7 +13,7 @@ from hyperwords.training.cpu import copies, lockstep
 from hyperwords.training.cpu.sgd import Network, scratch_for
 from hyperwords.training.minibatches import Minibatches
 from hyperwords.training.model import Model
-from hyperwords.training.sampling import Outcome, Piece, SamplingTrainer
+from hyperwords.training.sampling import Piece, SamplingTrainer, Totals
 
 # A piece is long enough to hide Python's share, and short enough for Ctrl-C and for a small corpus to fill all cores.
 _PIECE_MULTIPLICATIONS = 2**30
@@ -60,33 +60,33 @@ class CpuSamplingTrainer(SamplingTrainer):
             averaged=model.pooling == "mean" if model.pooling else None,
         )
 
-    def train(self, pieces: Iterable[Piece]) -> Iterable[Outcome]:
+    def train(self, pieces: Iterable[Piece]) -> Iterable[Totals]:
         return self._train_in_lockstep(pieces) if self.settings.deterministic else self._train_hogwild(pieces)
 
-    def _train_hogwild(self, pieces: Iterable[Piece]) -> Iterator[Outcome]:
+    def _train_hogwild(self, pieces: Iterable[Piece]) -> Iterator[Totals]:
         """Threads share the weights with no locks (Niu et al. 2011). The few updates that are lost do no harm."""
         threads, rows = self.runtime.threads, (len(self.model.words), self.planner.output_rows)
         places = iter(range(threads))
         own_copies, all_copies = per_thread(lambda: copies.take_copies(self.network, rows, self.hot, next(places)))
         own_scratch, _ = per_thread(lambda: scratch_for(self.network))
 
-        def train_piece(piece: Piece) -> Outcome:
+        def train_piece(piece: Piece) -> Totals:
             batches, examples = self._plan(piece)
             loss = copies.sgd_on_copies(self.network, own_copies(), threads, batches, piece.rates, own_scratch())
-            return Outcome(len(piece.span), loss, examples)
+            return Totals(len(piece.span), loss, examples)
 
         yield from ordered_map(train_piece, pieces, threads)
         for taken in all_copies:
             copies.hand_in(taken)
 
-    def _train_in_lockstep(self, pieces: Iterable[Piece]) -> Iterator[Outcome]:
+    def _train_in_lockstep(self, pieces: Iterable[Piece]) -> Iterator[Totals]:
         threads, waiting = self.runtime.threads, iter(pieces)
         while group := list(islice(waiting, lockstep.TRACKS)):
             tracks, examples = zip(*ordered_map(self._plan, group, threads), strict=True)
             rates = (group[0].rates[0], group[-1].rates[1])
             terms = sum(examples) * (1 + self.model.directed + self.settings.k)
             loss = lockstep.sgd_in_lockstep(self.network, self.sharings, tracks, rates, terms, threads)
-            yield Outcome(sum(len(piece.span) for piece in group), loss, sum(examples))
+            yield Totals(sum(len(piece.span) for piece in group), loss, sum(examples))
 
     def _plan(self, piece: Piece) -> tuple[Minibatches, float]:
         """The minibatches of a piece, and the number of examples in them."""

@@ -11,7 +11,7 @@ from hyperwords.training.gpu import crowding
 from hyperwords.training.gpu.minibatches import GpuMinibatches, plan, touches
 from hyperwords.training.gpu.sgd import GpuNetwork, scratch_for, sgd
 from hyperwords.training.model import Model
-from hyperwords.training.sampling import Outcome, Piece, SamplingTrainer
+from hyperwords.training.sampling import Piece, SamplingTrainer, Totals
 
 # A piece is long enough to hide Python's share, and short enough for Ctrl-C and for the pieces to be shuffled.
 _PIECE_PER_WARP = 2**10
@@ -37,7 +37,7 @@ class GpuSamplingTrainer(SamplingTrainer):
 
         self.adopt(np.zeros((words, self.stride), np.float32), np.zeros((self.output_rows, self.stride), np.float32))
 
-    def train(self, pieces: Iterable[Piece]) -> Iterator[Outcome]:
+    def train(self, pieces: Iterable[Piece]) -> Iterator[Totals]:
         planner, noise = self.planner, xp.asarray(self.planner.noise)
         loss, count = xp.zeros(1), xp.zeros(1)
         with on_gpu(self.state) as (inputs, outputs), warp_queue() as launch:
@@ -52,8 +52,8 @@ class GpuSamplingTrainer(SamplingTrainer):
                     damping = self._damping(batches, piece.rates[0])
                     launch(sgd, self.warps, network, batches, damping, piece.rates, scratch, loss)
                 # To ask for the loss would be to wait for the GPU, when the next piece could be read meanwhile.
-                yield Outcome(len(piece.span), 0, 0)
-        yield Outcome(0, float(loss[0]), float(count[0]))
+                yield Totals(len(piece.span), 0, 0)
+        yield Totals(0, float(loss[0]), float(count[0]))
 
     def _damping(self, batches: GpuMinibatches, rate: float) -> tuple[Array, ...]:
         """For the rows of the inputs and of the outputs."""

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from hyperwords.corpus.encoded import LINE_START, EncodedCorpus
+from hyperwords.corpus.corpus import Corpus
+from hyperwords.corpus.encoded import LINE_START
 from hyperwords.corpus.windows import DELETED, GAP, KeptTokens, Pairs, Subsampling, Windows, draw_token
 from hyperwords.native.cuda import Array, cuda, kernel, launch_threads, xp
 from hyperwords.settings import Settings
@@ -13,7 +14,7 @@ from hyperwords.settings import Settings
 class GpuWindows(Windows):
     """Its `pairs` are those of `Windows`, in the same order, as arrays on the GPU."""
 
-    def __init__(self, corpus: EncodedCorpus, settings: Settings, vocabulary: Mapping[str, int] | None = None) -> None:
+    def __init__(self, corpus: Corpus, settings: Settings, vocabulary: Mapping[str, int] | None = None) -> None:
         super().__init__(corpus, settings, vocabulary)
         self.distance_weights, self.word_weights = xp.asarray(self.distance_weights), xp.asarray(self.word_weights)
         host = self._subsampling
