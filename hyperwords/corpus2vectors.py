@@ -23,10 +23,9 @@ from pathlib import Path
 
 from hyperwords.cli import Call, launch
 from hyperwords.cli.pipelines import ALL_FLAGS, method_settings, read_method
-from hyperwords.errors import UsageError
+from hyperwords.errors import InputError, UsageError
 from hyperwords.methods.records import METHODS
 from hyperwords.progress import log
-from hyperwords.settings import Settings
 
 SETTINGS = ALL_FLAGS
 METHOD = "blend"
@@ -41,23 +40,29 @@ def main(call: Call) -> None:
     from hyperwords.stages.pipeline import corpus2vectors
 
     out = corpus2vectors(method, call["<corpus>"], call["<dir>"], settings, call.runtime, resume=call["--resume"])
-    command = _nearest_command(method, out, settings)
+    command = _nearest_command(out)
     log.info("the vectors are in %s; to see a word's neighbours, try", call["<dir>"])
     with call.printing() as print_line:
         print_line(shlex.join(command))
 
 
-def _nearest_command(method: str, out: Path, settings: Settings) -> list[str]:
+def _nearest_command(out: Path) -> list[str]:
+    from hyperwords.model.sources import source_at
     from hyperwords.stages.pipeline import example_word
 
-    changed = [name for name in METHODS[method].load_flags if name in settings.changed()]
-    arguments = [method.upper(), str(out), example_word(out, settings)]
+    try:
+        is_alone = Path(source_at(out.parent).stem) == out
+    except InputError:
+        is_alone = False
+    # A folder that is named after a method would be taken for a <rep>, if in capitals.
+    model = out.parent if is_alone and not str(out.parent).isupper() else out
+    arguments = [str(model), example_word(out)]
     if any(argument.startswith("-") for argument in arguments):
         arguments.insert(0, "--")
     # A virtual environment that is not active, or a checkout, has no `hyperwords` on the path.
     script = [sys.executable, str(Path(__file__).resolve().with_name("nearest.py"))]
     program = ["hyperwords", "nearest"] if shutil.which("hyperwords") else script
-    return [*program, *shlex.split(settings.flags(changed)), *arguments]
+    return [*program, *arguments]
 
 
 if __name__ == "__main__":

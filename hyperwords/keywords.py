@@ -11,6 +11,12 @@ from typing import Any, Literal, TypedDict
 
 _Path = str | PathLike[str]
 
+# What gensim calls some of them
+GENSIM_NAMES = {
+    **{"vector_size": "dim", "window": "win", "min_count": "thr", "sample": "sub", "negative": "neg"},
+    **{"ns_exponent": "cds", "shrink_windows": "dyn", "workers": "cpu"},
+}
+
 
 class RuntimeKeywords(TypedDict, total=False):
     cpu: int | None

@@ -109,7 +109,7 @@ class Conditions(Kind):
 
 
 class Replacements(Location):
-    """A file or, from Python or a model's history, the replacements themselves."""
+    """A file or, from Python or a model's own record, the replacements themselves."""
 
     def __init__(self) -> None:
         self.placeholder, self.expected = "FILE", "a path, or a dict from old spellings to new"

@@ -11,7 +11,6 @@ import numpy as np
 
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import Draft, PathLike, beside, reading
-from hyperwords.formats.fitted import WordContextMatrix, history_of
 from hyperwords.formats.matrix import open_matrix, write_matrix
 from hyperwords.formats.vocabulary import (
     CONTEXTS,
@@ -21,6 +20,8 @@ from hyperwords.formats.vocabulary import (
     read_token_counts,
     write_token_counts,
 )
+from hyperwords.model.fitted import WordContextMatrix
+from hyperwords.model.provenance import Provenance
 from hyperwords.settings import Runtime, Settings
 
 if TYPE_CHECKING:  # These bring in numba, which binary counts do without.
@@ -56,9 +57,9 @@ class Counts(WordContextMatrix):
     def save_vocabularies(self, draft: Draft) -> None:
         write_token_counts(draft.path(WORDS), self.words, self.word_totals)
         write_token_counts(draft.path(CONTEXTS), self.contexts, self.context_totals)
-        if self.history:  # Only the counts of a corpus know how often its words occur.
+        if self.provenance != Provenance():  # Only the counts of a corpus know how often its words occur.
             write_token_counts(draft.path(FREQUENCIES), self.words, self.frequencies)
-            draft.notes["history"] = self.history
+            self.provenance.save(draft)
 
 
 def count_corpus(corpus: "Corpus", settings: Settings, runtime: Runtime, parts: Sequence[Path] = ()) -> Counts:
@@ -97,7 +98,7 @@ def load_counts(path: PathLike, runtime: Runtime, encoding: str = "utf-8") -> Co
         counts = _open_binary(path) if is_binary(path) else _read_text(path, runtime, encoding)
         if (known := read_frequencies(path, counts.words)) is not None:
             counts.frequencies = known if known.all() else np.where(known, known, counts.word_totals)
-    counts.history = history_of(sidecar)
+    counts.provenance = Provenance.read(path, sidecar, counts.words)
     return counts
 
 

@@ -149,7 +149,7 @@ class Design:
             with suppress(InputError):  # Its runs will fail, and say why. That need not leave the others no items.
                 vocabularies.append(Windows(self.samples[sample], settings).words)
         for name, test_set in test_sets.items() if vocabularies else ():
-            task = common_items(test_set, vocabularies, self.grid.common, self.corpus.history)
+            task = common_items(test_set, vocabularies, self.grid.common, self.corpus.preparation)
             if task.items.sum() >= _FEWEST_ITEMS[task.kind]:
                 tasks[name] = task
             else:

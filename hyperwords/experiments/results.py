@@ -21,7 +21,7 @@ import numpy as np
 
 from hyperwords.errors import InputError
 from hyperwords.evaluation.measures import accuracy, spearman
-from hyperwords.evaluation.result import Result
+from hyperwords.evaluation.result import Evaluation
 from hyperwords.evaluation.significance import Measure
 from hyperwords.experiments.configuration import RANDOM, Configuration
 from hyperwords.experiments.grid_keys import VARIABLE
@@ -41,7 +41,7 @@ class TaskItems(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Outcome(Result):
+class Outcome(Evaluation):
     """One run on one task: `score(metric, fold)`, `interval(metric)`, `against(other, metric)`, `measures()`."""
 
     values: dict[str, np.ndarray]  # By metric: each pair's cosine, or whether each answer is right.

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hyperwords.corpus.typed import History
+from hyperwords.corpus.preparation import Preparation
 from hyperwords.errors import InputError
 from hyperwords.evaluation.analogy import evaluate_analogies
 from hyperwords.evaluation.catalogue import CATALOGUE, locate
@@ -21,7 +21,7 @@ from hyperwords.evaluation.tasks import AnalogyTask, AnyTask, SimilarityTask, lo
 from hyperwords.experiments.plan import Measurement, shown_paths
 from hyperwords.experiments.results import TaskItems
 from hyperwords.formats.artefact import Origin, digest_files, writing
-from hyperwords.methods.loading import load_representation
+from hyperwords.methods.loading import load_vectors
 from hyperwords.settings import Runtime, Settings
 
 
@@ -54,12 +54,12 @@ def find_test_sets(listed: Sequence[tuple[str, str]], settings: Settings) -> dic
 
 
 def common_items(
-    test_set: TestSet, vocabularies: Iterable[Sequence[str]], settings: Settings, history: History
+    test_set: TestSet, vocabularies: Iterable[Sequence[str]], settings: Settings, preparation: Preparation
 ) -> TaskItems:
     """The items that all these vocabularies cover. Each has its most frequent words first."""
     task = test_set.task()
     limit = settings.restrict if isinstance(task, AnalogyTask) else None
-    masks = [task.covered_by(words[:limit], settings.exact_case, history) for words in vocabularies]
+    masks = [task.covered_by(words[:limit], settings.exact_case, preparation) for words in vocabularies]
     items = np.logical_and.reduce(masks)
     return TaskItems(test_set.kind, items, task.gold if isinstance(task, SimilarityTask) else None, task.units)
 
@@ -69,16 +69,16 @@ def score(job: Measurement, runtime: Runtime) -> None:
     settings = replace(job.settings, oov="skip")
     with writing(job.out, Origin("sweep", "scores")) as draft:
         tasks = [test_set.task() for test_set in job.data]
-        representation = load_representation(job.method, job.sources[0].out, settings, runtime)
+        vectors = load_vectors(job.method, job.sources[0].out, settings, runtime)
         arrays: dict[str, np.ndarray] = {}
         notes = draft.notes["tasks"] = []
         for at, task in enumerate(tasks):
             try:
                 if isinstance(task, SimilarityTask):
-                    pairs = evaluate_similarity(representation, task, settings)
+                    pairs = evaluate_similarity(vectors, task, settings)
                     signature, values = pairs.signature, {"covered": pairs.covered, "spearman": pairs.predicted}
                 else:
-                    answers = evaluate_analogies(representation, task, settings, runtime)
+                    answers = evaluate_analogies(vectors, task, settings, runtime)
                     signature, values = answers.signature, {"covered": answers.covered, **answers.right}
             except InputError as error:
                 notes.append({"error": error.problem})

@@ -72,7 +72,7 @@ def sweep(
             METHODS[each.method].check(each.settings, runtime)
     with connect(scheduler) if scheduler else nullcontext() as client:
         design = design_sweep(grid, corpus, folder, runtime, shard.of)
-        manifest = design.manifest() | {"history": design.corpus.history}
+        manifest = design.manifest() | {"preparation": design.corpus.preparation.record()}
         digest = _write_plan(folder, design, manifest)
         here = ThisMachine(design.corpora, runtime)
         workers = Cluster(client, design.corpora, folder / ARTEFACTS, runtime) if client else here

@@ -7,8 +7,8 @@ import numpy as np
 from hyperwords.counting.counts import Counts
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike
-from hyperwords.formats.fitted import WordContextMatrix
 from hyperwords.formats.matrix import Rows, SparseMatrix
+from hyperwords.model.fitted import WordContextMatrix
 from hyperwords.native.threads import ordered_map
 from hyperwords.progress import progress
 from hyperwords.settings import Runtime, Settings

@@ -10,8 +10,9 @@ from hyperwords.errors import HyperwordsError, InputError
 from hyperwords.factorization.device import Array, Device, Matrix
 from hyperwords.factorization.lanczos import BLOCK, basis_size, is_small, largest_eigenpairs
 from hyperwords.factorization.pmi import shifted_ppmi
-from hyperwords.formats.fitted import Factorization, WordContextMatrix
 from hyperwords.formats.matrix import SparseMatrix
+from hyperwords.model.fitted import Factorization, WordContextMatrix
+from hyperwords.model.provenance import Provenance
 from hyperwords.native.memory import require_memory
 from hyperwords.progress import log
 from hyperwords.settings import Runtime, Settings
@@ -38,7 +39,7 @@ def factorize(pmi: WordContextMatrix, settings: Settings, runtime: Runtime) -> F
         raise InputError(pmi.name, f"no PMI is positive with --neg {ppmi.shift}; lower it, or count more text")
     if len(factors.s) < min(settings.dim, most):
         log.warning("the matrix has rank %d, so its vectors are shorter than --dim %d", len(factors.s), settings.dim)
-    return Factorization(**factors._asdict(), **pmi.labels(), history={"neg": ppmi.shift})
+    return Factorization(**factors._asdict(), **pmi.labels(), provenance=Provenance(settings={"neg": ppmi.shift}))
 
 
 def truncated_svd(matrix: SparseMatrix, settings: Settings, runtime: Runtime) -> Factors:

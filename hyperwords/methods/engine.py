@@ -13,19 +13,21 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from hyperwords.corpus.corpus import Corpus
 from hyperwords.counting.counts import load_counts
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import Draft, Origin, PathLike, beside, digest_files, reading, writing
 from hyperwords.formats.checkpoint import SUFFIX, Checkpoint
-from hyperwords.formats.fitted import Fitted
-from hyperwords.formats.sources import Source
 from hyperwords.formats.vocabulary import WORDS
 from hyperwords.methods.records import method_named
 from hyperwords.methods.steps import COUNTS, TEXT, Step
+from hyperwords.model.fitted import Fitted
+from hyperwords.model.sources import Source
 from hyperwords.representations.base import Representation
 from hyperwords.representations.load_flags import represent
 from hyperwords.settings import STARTS, Runtime, Settings
 from hyperwords.training.warm_start import starting_file
+from hyperwords.vectors.word_vectors import WordVectors
 
 NOWHERE = Path()
 
@@ -111,7 +113,7 @@ def jobs_left(goals: Iterable[Job]) -> list[Job]:
 
 
 def results(
-    goal: Job, corpus: Callable[[], Any], runtime: Runtime, checkpoint: Checkpoint | None = None
+    goal: Job, corpus: Callable[[], Corpus], runtime: Runtime, checkpoint: Checkpoint | None = None
 ) -> Iterator[tuple[Job, Any]]:
     """Work out a job's value, after those that it needs and that are not kept. Each is held only while it is needed."""
     values: dict[Job, Any] = {}
@@ -126,11 +128,11 @@ def results(
         values = {each: values[each] for later in waiting for each in later.sources if each in values}
 
 
-def result(goal: Job, corpus: Callable[[], Any], runtime: Runtime, checkpoint: Checkpoint | None = None) -> Any:
+def result(goal: Job, corpus: Callable[[], Corpus], runtime: Runtime, checkpoint: Checkpoint | None = None) -> Any:
     return next(value for job, value in results(goal, corpus, runtime, checkpoint) if job == goal)
 
 
-def keep(job: Job, corpus: Callable[[], Any], runtime: Runtime, resume: bool = False) -> None:
+def keep(job: Job, corpus: Callable[[], Corpus], runtime: Runtime, resume: bool = False) -> None:
     """Run a job whose sources are done, and save its result in its place."""
     with saving(job.step, job.out, job.settings.values(job.step.depends_on())) as draft:
         draft.digest, draft.notes["job"] = job.corpus, job.name
@@ -148,14 +150,19 @@ def saving(step: Step, out: PathLike, values: dict[str, Any], inputs: Iterable[P
 
 
 def fit_corpus(
-    method: str, corpus: Any, settings: Settings, runtime: Runtime, checkpoint: Checkpoint | None = None
+    method: str, corpus: Corpus, settings: Settings, runtime: Runtime, checkpoint: Checkpoint | None = None
 ) -> Fitted:
-    """Run all of a method's steps on an encoded corpus, and keep nothing."""
+    """Run all of a method's steps on a corpus, and keep nothing."""
     job = plan(method_named(method).step, settings, corpus.digest)
     return result(job, lambda: corpus, runtime, checkpoint)
 
 
-def build(method: str, corpus: Any, settings: Settings, runtime: Runtime) -> Representation:
+def build_vectors(method: str, corpus: Corpus, settings: Settings, runtime: Runtime) -> WordVectors:
+    """The same, with the load flags applied."""
+    return WordVectors.under(fit_corpus(method, corpus, settings, runtime), settings)
+
+
+def build(method: str, corpus: Corpus, settings: Settings, runtime: Runtime) -> Representation:
     """The same, with the load flags applied, as an analysis of meaning takes it."""
     return represent(fit_corpus(method, corpus, settings, runtime), settings).for_meaning()
 

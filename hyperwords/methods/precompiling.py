@@ -18,8 +18,8 @@ from hyperwords.corpus.corpus import Corpus
 from hyperwords.corpus.encoded import LINE_START, TokenIds
 from hyperwords.corpus.tokens import TokenList
 from hyperwords.formats.arrays import ArrayFile
-from hyperwords.formats.fitted import Fitted
 from hyperwords.methods.engine import fit_corpus
+from hyperwords.model.fitted import Fitted
 from hyperwords.settings import Runtime, Settings, preset
 
 _PROGRAM = f"import json, sys; sys.path[:], *job = json.loads(sys.argv[1]); import {__name__} as m; m.warm_up(*job)"

@@ -7,12 +7,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hyperwords.errors import UsageError
 from hyperwords.limits import MAX_ORDERED_WINDOW
 from hyperwords.progress import log
-from hyperwords.settings import COUNTING, OPTIONS, READING, STARTS, WINDOW, Settings
+from hyperwords.settings import COUNTING, OPTIONS, READING, STARTS, WINDOW, Runtime, Settings
+
+if TYPE_CHECKING:
+    from hyperwords.model.provenance import Provenance
 
 
 class Workload(NamedTuple):
@@ -64,16 +67,25 @@ class Step:
         """The names of all the settings that its result depends on, from the text onward."""
         return tuple(dict.fromkeys(name for step in self.chain() for name in step.settings))
 
-    def run(self, sources: list[Any], settings: Settings, runtime: Any, **options: Any) -> Any:
+    def run(self, sources: list[Any], settings: Settings, runtime: Runtime, **options: Any) -> Any:
         module, name = self.function.split(":")
         if TEXT in self.sources:
             settings = self._for_corpus(settings, len(sources[self.sources.index(TEXT)].ids))
         if checkpoint := options.get("checkpoint"):
             options["checkpoint"] = checkpoint._replace(run=self._as_begun(settings))
         value = getattr(import_module(module), name)(*self.arguments, *sources, settings, runtime, **options)
-        inherited = {name: each for source in sources for name, each in source.history.items()}
-        value.history = inherited | settings.values(self.settings) | {"method": self.name} | value.history
+        value.provenance = self._provenance(sources, settings).after(self.name, **value.provenance.settings)
         return value
+
+    def _provenance(self, sources: list[Any], settings: Settings) -> "Provenance":
+        """That of its sources, with its own settings. Its function adds those that it has settled."""
+        from hyperwords.model.provenance import Provenance
+
+        whole = Provenance()
+        for step, source in zip(self.sources, sources, strict=True):
+            own = Provenance.of(source) if step == TEXT else source.provenance
+            whole = replace(own, settings={**whole.settings, **own.settings})
+        return whole.after(self.name, **settings.values(self.settings))
 
     def _as_begun(self, settings: Settings) -> dict[str, Any]:
         """What a run must have in common with the one that it resumes. The trainer adds what its files hold."""

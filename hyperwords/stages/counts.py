@@ -20,10 +20,10 @@ from hyperwords.counting.window_source import WindowSource
 from hyperwords.errors import InputError, UsageError
 from hyperwords.formats.artefact import Draft, Origin, PathLike, reading, writing, writing_stream
 from hyperwords.formats.clashes import replaceable
-from hyperwords.formats.fitted import history_beside
 from hyperwords.formats.matrix import Rows
 from hyperwords.formats.vocabulary import CONTEXTS, WORDS, write_token_counts
 from hyperwords.methods.steps import COUNTS
+from hyperwords.model.provenance import provenance_beside
 from hyperwords.settings import SOURCE, WINDOW, Runtime, Settings
 
 
@@ -76,8 +76,10 @@ def pairs2counts(
     ):
         encoded = encode_pairs(pairs, pair_lines.PAIRS, runtime, settings.encoding)
         counts, draft.digest = counts_of(PairSource(encoded), "", runtime), encoded.digest if draft.stem.name else None
-        counts.history = draft.notes["history"] = history_beside(pairs[0])
+        counts.provenance = provenance_beside(pairs[0])
         if stream:
+            if draft.stem.name:  # Nothing is written beside standard output or a device.
+                counts.provenance.save(draft)
             _write_lines(stream, counts.source, runtime)
         else:
             counts.save(draft, runtime)

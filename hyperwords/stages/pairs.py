@@ -9,6 +9,7 @@ from hyperwords.counting.pair_lines import PAIRS, LineFormat
 from hyperwords.counting.window_source import weight_decimals
 from hyperwords.formats.artefact import Origin, PathLike, writing_stream
 from hyperwords.formats.decimals import to_units
+from hyperwords.model.provenance import Provenance
 from hyperwords.native.threads import ordered_map
 from hyperwords.progress import progress
 from hyperwords.settings import SOURCE, WINDOW, Runtime, Settings
@@ -23,7 +24,9 @@ def corpus2pairs(
     origin = Origin("corpus2pairs", "text", settings.values((*WINDOW, *SOURCE)), inputs)
     with writing_stream(out, origin) as (stream, draft):
         windows = Windows(Corpus(corpus, settings, runtime, tokenized=True, quotable=False), settings)
-        draft.digest, draft.notes["history"] = windows.corpus.digest, windows.corpus.history
+        draft.digest = windows.corpus.digest
+        if draft.stem.name:  # Nothing is written beside standard output or a device.
+            Provenance.of(windows.corpus).after(None, **settings.values(WINDOW)).save(draft)
         words, decimals = TokenList.of(windows.words), weight_decimals(windows)
         contexts = TokenList.of(windows.positional_names()) if settings.pos else words
         line_format = LineFormat(PAIRS, words, contexts, decimals)

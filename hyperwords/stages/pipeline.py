@@ -13,15 +13,15 @@ from hyperwords.corpus.source import corpus_files
 from hyperwords.errors import InputError, UsageError
 from hyperwords.formats.artefact import Draft, Origin, PathLike, commit, reading, remove, writing_stream
 from hyperwords.formats.checkpoint import Checkpoint
-from hyperwords.formats.fitted import Fitted, WordContextMatrix
 from hyperwords.formats.vectors import write_vectors
 from hyperwords.methods.engine import fit_corpus, saving
-from hyperwords.methods.loading import find_source
 from hyperwords.methods.precompiling import precompiling
 from hyperwords.methods.records import method_named
+from hyperwords.model.fitted import Fitted, WordContextMatrix
+from hyperwords.model.sources import source_at
 from hyperwords.progress import log
-from hyperwords.representations.load_flags import represent
 from hyperwords.settings import LOADING, Runtime, Settings
+from hyperwords.vectors.word_vectors import WordVectors
 
 VECTORS = "vectors.txt"
 _FUNCTION_WORDS = 200
@@ -56,6 +56,8 @@ def corpus2vectors(
             encoded = Corpus(corpus, settings, runtime, quotable=False)
         fitted, draft.digest = fit_corpus(method, encoded, settings, runtime, checkpoint), encoded.digest
         fitted.save(draft, runtime)
+        if flags := settings.changed(record.load_flags):  # So that the model gives the vectors that vectors.txt has.
+            draft.notes["load_flags"] = settings.values(flags)
         if record.is_dense:
             write_text(*exported, fitted, settings, runtime, "word2vec", encoded.digest)
             commit(draft, exported[1])
@@ -67,17 +69,16 @@ def corpus2vectors(
 def write_text(
     stream: BinaryIO, draft: Draft, fitted: Fitted, settings: Settings, runtime: Runtime, format: str, digest: str
 ) -> None:
-    vectors, draft.digest, draft.notes["history"] = represent(fitted, settings), digest, fitted.history
-    write_vectors(stream, vectors.iw, vectors.m, format, runtime.threads)
+    vectors, draft.digest = WordVectors.under(fitted, settings), digest
+    fitted.provenance.record(draft)
+    write_vectors(stream, vectors.words, vectors.normalized, format, runtime.threads)
 
 
-def example_word(stem: PathLike, settings: Settings) -> str:
+def example_word(stem: PathLike) -> str:
     """A word to try a query with: one that has a vector and is frequent, but is no function word if that can be."""
-    fitted = find_source(None, stem).open()
+    fitted = source_at(stem).open()
     # A matrix may be larger than memory.
-    known = (
-        np.diff(fitted.matrix.indptr) if isinstance(fitted, WordContextMatrix) else represent(fitted, settings).known
-    )
+    known = np.diff(fitted.matrix.indptr) if isinstance(fitted, WordContextMatrix) else WordVectors(fitted).known
     candidates = list(compress(fitted.words, known)) or fitted.words
     past_the_commonest = candidates[min(_FUNCTION_WORDS, len(candidates) // 10) :]
     return next((word for word in past_the_commonest if len(word) > 5 and word.isalpha()), past_the_commonest[0])

@@ -1,9 +1,9 @@
 """From a matrix of PMI to its singular vectors."""
 
 from hyperwords.formats.artefact import PathLike, beside
-from hyperwords.formats.fitted import WordContextMatrix
 from hyperwords.methods.engine import saving
 from hyperwords.methods.steps import FACTORIZE
+from hyperwords.model.fitted import WordContextMatrix
 from hyperwords.native.devices import check_device
 from hyperwords.settings import Runtime, Settings
 

@@ -9,12 +9,13 @@ from hyperwords.counting.pairs import read_pairs
 from hyperwords.errors import unknown_name
 from hyperwords.formats.artefact import PathLike
 from hyperwords.formats.checkpoint import Checkpoint
-from hyperwords.formats.fitted import Weights, history_beside
 from hyperwords.formats.vocabulary import read_token_counts
 from hyperwords.methods.engine import saving
 from hyperwords.methods.precompiling import precompiling
 from hyperwords.methods.records import METHODS
 from hyperwords.methods.steps import TRAIN_GLOVE, TRAIN_ON_PAIRS, Step
+from hyperwords.model.fitted import Weights
+from hyperwords.model.provenance import provenance_beside
 from hyperwords.native.devices import check_device
 from hyperwords.settings import Runtime, Settings
 from hyperwords.training.models import MODELS
@@ -60,7 +61,7 @@ def train_on_pairs(
 
     def fit(checkpoint: Checkpoint) -> Weights:
         weights = fit_pairs(pairs, vocabularies, settings, runtime, checkpoint)
-        weights.history = history_beside(pairs) | weights.history
+        weights.provenance = provenance_beside(pairs).after("sgns", **weights.provenance.settings)
         return weights
 
     return _save(fit, TRAIN_ON_PAIRS, [pairs, *(vocabularies or ())], out, settings, runtime, resume)
@@ -88,7 +89,7 @@ def train_on_counts(
         loaded = load_counts(counts, runtime, settings.encoding)
         model = CountedPairs(loaded, loaded.content_digest(), settings.seed, runtime)
         weights = TRAIN_ON_PAIRS.run([], settings, runtime, pairs=model, checkpoint=checkpoint)
-        weights.history = loaded.history | weights.history
+        weights.provenance = loaded.provenance.after("sgns", **weights.provenance.settings)
         return weights
 
     return _save(fit, TRAIN_ON_PAIRS, [counts], out, settings, runtime, resume)

@@ -7,7 +7,7 @@ import numpy as np
 from hyperwords.errors import HyperwordsError
 from hyperwords.formats.arrays import row_blocks
 from hyperwords.formats.checkpoint import Checkpoint
-from hyperwords.formats.fitted import Weights
+from hyperwords.model.fitted import Weights
 from hyperwords.progress import log, progress
 from hyperwords.settings import Settings
 from hyperwords.training.trainer import Trainer

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from hyperwords.corpus.corpus import Corpus
 from hyperwords.corpus.preparation import Preparation, warn_if_spelled_otherwise
 from hyperwords.corpus.samples import shuffled
-from hyperwords.corpus.typed import History
 from hyperwords.corpus.windows import Windows, choose_vocabulary
 from hyperwords.counting.counts import Counts
 from hyperwords.formats.artefact import PathLike, digest_files
 from hyperwords.formats.checkpoint import DATA, Checkpoint
-from hyperwords.formats.fitted import Weights
+from hyperwords.model.fitted import Weights
+from hyperwords.model.provenance import Provenance
 from hyperwords.settings import Runtime, Settings
 from hyperwords.training.cpu.sampling import CpuSamplingTrainer
 from hyperwords.training.driver import train
@@ -41,7 +41,7 @@ def train_on_windows(
         return window_trainer(method, corpus, settings, runtime, vocabulary)
 
     lists = [path for path in (settings.vocab, settings.stop) if isinstance(path, Path)]
-    return _fit(corpus.name, corpus.history, lists, prepare, settings, runtime, checkpoint)
+    return _fit(corpus.name, corpus.preparation, lists, prepare, settings, runtime, checkpoint)
 
 
 def window_trainer(
@@ -65,14 +65,14 @@ def train_on_given_pairs(
     def prepare(_: Weights | None) -> Trainer:
         return _device(runtime).sampling(pairs, settings, runtime)
 
-    return _fit("the pairs", {}, lists, prepare, settings, runtime, checkpoint)
+    return _fit("the pairs", Preparation(), lists, prepare, settings, runtime, checkpoint)
 
 
 def train_glove(counts: Counts, settings: Settings, runtime: Runtime, checkpoint: Checkpoint | None = None) -> Weights:
     def prepare(_: Weights | None) -> Trainer:
         return _device(runtime).glove(counts, counts.content_digest(), settings, runtime)
 
-    return _fit(counts.name, counts.history, (), prepare, settings, runtime, checkpoint)
+    return _fit(counts.name, counts.provenance.preparation, (), prepare, settings, runtime, checkpoint)
 
 
 def _device(runtime: Runtime) -> _Device:
@@ -87,7 +87,7 @@ def _device(runtime: Runtime) -> _Device:
 
 def _fit(
     data: str,
-    history: History,
+    preparation: Preparation,
     lists: Sequence[PathLike],
     prepare: Callable[[Weights | None], Trainer],
     settings: Settings,
@@ -96,9 +96,7 @@ def _fit(
 ) -> Weights:
     earlier = earlier_weights(settings, runtime)
     if earlier:
-        warn_if_spelled_otherwise(
-            earlier.name, Preparation.from_history(earlier.history), data, Preparation.from_history(history)
-        )
+        warn_if_spelled_otherwise(earlier.name, earlier.provenance.preparation, data, preparation)
     trainer = prepare(earlier)
     start = settings.init or settings.extend
     others = [*lists, *([starting_file(start)] if start else ())]
@@ -108,5 +106,5 @@ def _fit(
         checkpoint = checkpoint._replace(run={**checkpoint.run, **inputs})
     weights = train(trainer, settings, earlier, checkpoint)
     weights.name, weights.notes = data, notes | weights.notes
-    weights.history = {"neg": settings.k} if isinstance(trainer, SamplingTrainer) else {}
+    weights.provenance = Provenance(settings={"neg": settings.k} if isinstance(trainer, SamplingTrainer) else {})
     return weights

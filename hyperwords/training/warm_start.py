@@ -9,9 +9,9 @@ import numpy as np
 from hyperwords.errors import InputError
 from hyperwords.formats.checkpoint import SUFFIX, Parameters, read_parameters
 from hyperwords.formats.clashes import replaceable
-from hyperwords.formats.fitted import Factorization, Weights
-from hyperwords.formats.sources import starting_point
 from hyperwords.formats.vocabulary import most_frequent_first
+from hyperwords.model.fitted import Factorization, Weights
+from hyperwords.model.sources import starting_point
 from hyperwords.progress import log
 from hyperwords.settings import Runtime, Settings
 
@@ -24,7 +24,7 @@ def earlier_weights(settings: Settings, runtime: Runtime) -> Weights | None:
         earlier = _of_checkpoint(path) if path.suffix == SUFFIX else starting_point(path).open(runtime)
     if isinstance(earlier, Factorization):
         tables = {"words": earlier.vectors(0.5), "contexts": earlier.vectors(0.5, contexts=True)}
-        earlier = Weights(tables=tables, history=earlier.history, **earlier.labels())
+        earlier = Weights(tables=tables, provenance=earlier.provenance, **earlier.labels())
     assert isinstance(earlier, Weights)
     if (dim := earlier.tables["words"].shape[1]) != settings.dim:
         raise InputError(path, f"these vectors have {dim} dimensions, not {settings.dim}; give --dim {dim}")

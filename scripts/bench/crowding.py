@@ -20,7 +20,6 @@ from hyperwords.corpus.windows import Windows
 from hyperwords.counting.counts import load_counts
 from hyperwords.evaluation.mean_score import mean_score
 from hyperwords.progress import Advance
-from hyperwords.representations.embedding import Embedding
 from hyperwords.settings import OPTIONS, Runtime, Settings, preset
 from hyperwords.stages.counts import corpus2counts
 from hyperwords.training.cpu.adagrad import CLIP, GloveRow
@@ -30,6 +29,7 @@ from hyperwords.training.model import Model
 from hyperwords.training.models import MODELS
 from hyperwords.training.sampling import Piece, SamplingTrainer, Totals
 from hyperwords.training.trainer import generator
+from hyperwords.vectors.word_vectors import WordVectors
 
 _H100_WARPS = 2112
 _PIECES = 8
@@ -186,7 +186,7 @@ def main(path: str, method: str, *words: str) -> None:
             trainer.warps = int(given[0]) if given else usual
             *_, loss = (trainer.run_epoch(epoch, lambda done: None) for epoch in range(settings.epochs))
             finite = np.isfinite(vectors.values).all() and np.isfinite(contexts.values).all()
-            score = f"{mean_score(Embedding.of(vectors.tokens, vectors.values))['mean']:.3f}" if finite else "none"
+            score = f"{mean_score(WordVectors.of(vectors.tokens, vectors.values))['mean']:.3f}" if finite else "none"
             print(f"{method}, {trainer.warps} warps, {writes}: last loss {loss:.4g}, mean score {score}", flush=True)
 
 

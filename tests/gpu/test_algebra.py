@@ -1,7 +1,5 @@
 """The SVD and the analogy search on the GPU."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 import scipy.sparse
@@ -43,7 +41,7 @@ def test_blocks_that_lose_rank():
 
 def search(vectors, word_of, questions, dense=True):
     matrix = vectors if dense else scipy.sparse.csr_matrix(vectors)
-    return best_candidates(SimpleNamespace(m=matrix, is_dense=dense), word_of, questions, 0.001, CUDA)
+    return best_candidates(matrix, word_of, questions, 0.001, CUDA)
 
 
 @pytest.mark.parametrize("dense", [True, False])

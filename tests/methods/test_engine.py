@@ -9,12 +9,12 @@ import pytest
 import hyperwords as hw
 from hyperwords.cli import make
 from hyperwords.experiments import grid_keys
-from hyperwords.formats.fitted import Weights
 from hyperwords.methods.engine import jobs_left, plan
 from hyperwords.methods.records import METHODS, Method
 from hyperwords.methods.steps import FACTORIZE, TRAIN_GLOVE, Step
+from hyperwords.model.fitted import Weights
 from hyperwords.options import Choice
-from hyperwords.settings import Settings
+from hyperwords.settings import METHOD_PRESETS, Settings
 from tests.reference import topics
 from tests.reference.sweeps import steps_run, write_inputs
 
@@ -28,9 +28,8 @@ def join(svd, glove, settings, runtime):
 
 @pytest.fixture
 def joined(in_tmp, monkeypatch):
-    monkeypatch.setitem(
-        METHODS, "joined", Method("Joined", JOINED, ("nrm",), {"recommended": {"dim": 3, "sub": 0, "neg": 1}})
-    )
+    monkeypatch.setitem(METHODS, "joined", Method("Joined", JOINED, ("nrm",)))
+    monkeypatch.setitem(METHOD_PRESETS, "recommended-joined", {"dim": 3, "sub": 0, "neg": 1})
     Path("my.txt").write_text(topics.text())
     return hw.fit("my.txt", "joined")
 
@@ -69,3 +68,9 @@ def test_a_jobs_name_follows_just_what_can_change_its_result():
     assert changed(eig=1) == ""
     assert changed(cds=0.5) == "ppmi svd joined"
     assert changed(seed=2) == changed("cuda") == "svd glove joined"
+
+
+def test_a_new_version_of_a_step_renames_its_result_and_those_made_from_it():
+    revised = replace(JOINED, sources=(FACTORIZE, replace(TRAIN_GLOVE, version=TRAIN_GLOVE.version + 1)))
+    before, after = (plan(goal, Settings(), "").chain() for goal in (JOINED, revised))
+    assert [job.step.name for job in after if job not in before] == ["glove", "joined"]

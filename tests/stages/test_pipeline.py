@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
+import hyperwords as hw
 from hyperwords.formats.checkpoint import Checkpoint
 from hyperwords.methods.records import METHODS
 from tests.reference import topics
@@ -45,8 +46,38 @@ def test_each_method_finds_the_topics_and_prints_a_command_that_works(cli, monke
 def test_the_command_works_where_hyperwords_is_not_on_the_path(cli, monkeypatch):
     monkeypatch.setenv("PATH", "/nowhere")
     words = shlex.split(cli("corpus2vectors", "--method", "svd", "--eig", 1, "--w+c", *SMALL, "raw.txt", "out").out)
-    assert words[2:5] == ["--eig", "1", "--w+c"]
+    assert words[2:-1] == ["out"]
+    assert hw.load("out").similarity("rivera", "riverb") == pytest.approx(
+        hw.load("out/vectors.txt").similarity("rivera", "riverb"), abs=1e-5
+    )
     assert len(subprocess.run(words, capture_output=True, check=True).stdout.splitlines()) == 10
+
+
+def test_with_no_method_it_builds_blend_and_names_the_model_once_the_folder_has_two(cli, monkeypatch):
+    monkeypatch.setattr("shutil.which", lambda name: name)
+    assert cli("corpus2vectors", *SMALL, "--epochs", 1, "raw.txt", "out").out.split()[:3] == [
+        "hyperwords",
+        "nearest",
+        "out",
+    ]
+    assert hw.load("out").method == "blend"
+    assert shlex.split(cli("corpus2vectors", "--method", "svd", *SMALL, "raw.txt", "out").out)[2] == str(
+        Path("out/svd")
+    )
+
+
+@pytest.mark.parametrize(
+    ("flags", "cleaned"), [("", True), ("--no-clean", False), ("--preset song", False), ("--preset song --clean", True)]
+)
+def test_a_trainer_cleans_raw_text_unless_a_papers_preset_is_named(cli, flags, cleaned):
+    cli("sgns", *flags.split(), *SMALL, "--epochs", 1, "raw.txt", "out")
+    assert ("Rivera" not in Path("out.words.vocab").read_text().split()) == cleaned
+
+
+def test_a_trainer_leaves_what_clean_corpus_wrote_as_it_is(cli):
+    cli("clean_corpus", "--keep-case", "raw.txt", "-o", "clean.txt")
+    cli("sgns", *SMALL, "--epochs", 1, "clean.txt", "out")
+    assert "Rivera" in Path("out.words.vocab").read_text().split()
 
 
 def test_it_equals_the_single_stages(cli):
@@ -73,11 +104,11 @@ def test_no_clean_takes_tokens_as_they_are_and_only_what_applies_is_shown(cli):
         ("--method ppmi --dim 5", "--dim does not apply to ppmi"),
         ("--method glove --neg 5", "--neg does not apply to glove"),
         ("--method svd --resume", "--resume does not apply"),
-        ("--eig 1", "--eig does not apply to sgns"),
+        ("--method sgns --eig 1", "--eig does not apply to sgns"),
         ("--method ssg --w+c", "--w+c does not apply to ssg"),
-        ("--pos --w+c", "--w+c does not apply to --pos"),
+        ("--method sgns --pos --w+c", "--w+c does not apply to --pos"),
         ("--method cbow --pos", "cbow cannot honour --pos"),
-        ("--unit-parts", "add --w+c"),
+        ("--method sgns --unit-parts", "add --w+c"),
         ("--no-clean --ascii", "--ascii does not apply"),
         ("--method lsa", "one of ppmi"),
     ],

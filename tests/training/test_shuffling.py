@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hyperwords as hw
-from hyperwords.corpus import shuffling
+from hyperwords.corpus import samples
 from hyperwords.corpus.encoded import LINE_START
 from hyperwords.formats.checkpoint import Checkpoint
 from hyperwords.settings import Runtime
@@ -19,19 +19,18 @@ def lines_of(corpus):
 
 @given(lengths=st.lists(st.integers(1, 9), min_size=1, max_size=30), runs=st.integers(1, 50), seed=st.integers(0, 9))
 def test_every_line_stays_whole_and_comes_once(monkeypatch, lengths, runs, seed):
-    monkeypatch.setattr(shuffling, "_MOST_RUNS", runs)
-    monkeypatch.setattr(shuffling, "_TOKENS_AT_ONCE", 4)
+    monkeypatch.setattr(samples, "_FEWEST_RUNS", runs)
     corpus = hw.Corpus([[f"w{line}.{at}" for at in range(length)] for line, length in enumerate(lengths)])
-    assert sorted(lines_of(shuffling.shuffled(corpus, seed, Runtime()))) == sorted(lines_of(corpus))
+    assert sorted(lines_of(samples.shuffled(corpus, seed, Runtime()))) == sorted(lines_of(corpus))
 
 
 def test_sorted_text_is_mixed_as_the_seed_says():
     corpus = hw.Corpus([["early"] * 5] * 200 + [["late"] * 5] * 200)
-    first, same, other = (lines_of(shuffling.shuffled(corpus, seed, Runtime())) for seed in (1, 1, 2))
+    first, same, other = (lines_of(samples.shuffled(corpus, seed, Runtime())) for seed in (1, 1, 2))
     assert first == same != other and 80 < first[:200].count(lines_of(corpus)[0]) < 120
 
 
-def test_a_checkpoint_that_was_not_shuffled_goes_on_without_it(cli, in_tmp, monkeypatch):
+def test_a_checkpoint_goes_on_in_its_own_order_or_can_be_started_from(cli, in_tmp, monkeypatch):
     def train(out, *flags, code=0):
         return cli("sgns", "--preset=recommended", "--dim=8", "--sub=0", "--cpu=1", *flags, "text", out, code=code)
 
@@ -44,9 +43,10 @@ def test_a_checkpoint_that_was_not_shuffled_goes_on_without_it(cli, in_tmp, monk
     with monkeypatch.context() as patch:
         patch.setattr(Checkpoint, "save", save_and_stop)
         train("earlier", "--no-shuffle", code=130), train("later", code=130)
-    assert "goes on with --no-shuffle" in train("earlier", "--resume").err
+    assert "words: 24 of 24 start from" in train("warm", "--init", "earlier.checkpoint").err
+    train("earlier", "--resume", "--no-shuffle")
     assert "differs in --shuffle" in train("later", "--resume", "--no-shuffle", code=1).error
     train("later", "--resume")
     saved = {name: Path(f"{name}.words.npy").read_bytes() for name in ("shuffled", "plain", "earlier", "later")}
     assert saved["earlier"] == saved["plain"] != saved["shuffled"] == saved["later"]
-    assert hw.load("earlier").fitted.history["shuffle"] is False
+    assert hw.load("earlier").provenance.settings["shuffle"] is False

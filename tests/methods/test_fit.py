@@ -1,6 +1,7 @@
 import _thread
 import multiprocessing
 import pickle
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -15,13 +16,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hyperwords as hw
-from hyperwords import progress
-from hyperwords.analysis.alignment import align
-from hyperwords.analysis.comparison import compare
-from hyperwords.analysis.drift import drift, drift_of_corpora
-from hyperwords.analysis.explanation import explain
-from hyperwords.analysis.stability import stability
+from hyperwords import analysis, progress
 from hyperwords.errors import InputError, UsageError
+from hyperwords.keywords import FitKeywords
 from hyperwords.methods.records import METHODS
 from tests.reference import topics
 from tests.reference.tokens import decoded
@@ -110,7 +107,7 @@ def test_what_cannot_work_is_refused(source, flags, message):
 
 
 def test_a_corpus_is_not_read_again_in_another_way(corpus):
-    with pytest.raises(UsageError, match="give it to Corpus"):
+    with pytest.raises(UsageError, match="give it when the text is read"):
         hw.fit(corpus, "sgns", keep_case=True)
     with pytest.raises(UsageError, match="give it to fit"):
         hw.Corpus(["a"], dim=3)
@@ -134,7 +131,7 @@ def test_init_says_what_it_drops_and_extend_keeps_it(caplog, corpus, method):
     earlier = hw.fit(corpus, method, epochs=2, **SMALL)
     more = [["rivera", "novel", "riverb"]] * 20 + [["riverc", "novel"]]
     assert set(hw.fit(more, method, init=earlier, **SMALL)) == {"rivera", "riverb", "novel"}
-    assert "--init drops 22 of the 24 words" in caplog.text
+    assert "`init` drops 22 of the 24 words" in caplog.text
     later = hw.fit(more, method, extend=earlier, **SMALL)
     assert set(later) == {*earlier, "novel"}
     changed = {word for word in earlier if not np.array_equal(earlier[word], later[word])}
@@ -149,16 +146,14 @@ def test_training_can_start_from_an_svd(corpus, svd):
 
 def test_each_analysis_takes_these_objects_and_its_result_goes_into_pandas(corpus, svd):
     Path("pairs.txt").write_text(topics.similarity_set())
-    sgns, other = hw.fit(corpus, "sgns", **SMALL), hw.Corpus(topics.text(1).splitlines())
+    sgns = hw.fit(corpus, "sgns", **SMALL)
     assert "spearman 0." in repr(svd.evaluate("pairs.txt"))
     for result, column in [
         (svd.evaluate("pairs.txt"), "score"),
-        (compare(svd, sgns, ["pairs.txt"]), "p_value"),
-        (align(svd, sgns), "cosine"),
-        (drift([svd, sgns]), "distance"),
-        (explain(svd, "Rivera", "riverb", corpus=corpus), "contribution"),
-        (stability("ppmi", corpus, ["rivera"], samples=2, top=3)[0], "recurs"),
-        (drift_of_corpora("ppmi", [corpus, other], shuffles=0), "distance"),
+        (analysis.compare(svd, sgns, ["pairs.txt"]), "p_value"),
+        (analysis.align(svd, sgns), "cosine"),
+        (analysis.drift([svd, sgns]), "distance"),
+        (analysis.explain(svd, "Rivera", "riverb", corpus=corpus), "contribution"),
     ]:
         values = pd.DataFrame(result)[column]
         assert len(values) and np.isfinite(values).all()
@@ -195,3 +190,9 @@ def test_importing_is_lazy():
     program = "import sys, hyperwords; print('fit' in dir(hyperwords), {'numpy', 'numba'} & set(sys.modules))"
     root = Path(hw.__file__).parents[1]
     assert subprocess.check_output([sys.executable, "-c", program], text=True, cwd=root).split() == ["True", "set()"]
+
+
+def test_its_help_names_every_method_and_only_real_keywords():
+    assert all(f"`{method}`" in hw.fit.__doc__ for method in METHODS)
+    named = re.findall(r"^ +(\w+): ", hw.fit.__doc__.partition("Keyword Args:")[2], re.MULTILINE)
+    assert {"dim", "win", "thr"} <= set(named) <= FitKeywords.__annotations__.keys()
