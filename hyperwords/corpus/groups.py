@@ -1,20 +1,24 @@
 """Documents put together by their metadata: the groups of --by, which are compared, and the units of --unit."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from hyperwords.corpus.documents import Documents
-from hyperwords.corpus.metadata import Metadata
-from hyperwords.corpus.values import MISSING, compare, is_ordered, loosely, number_in, unordered
+from hyperwords.corpus.values import MISSING, compare, is_ordered, is_year, loosely, number_in, require_year, unordered
 from hyperwords.errors import HyperwordsError, UsageError
 from hyperwords.formats.columns import column_named
 from hyperwords.progress import log
+
+if TYPE_CHECKING:  # They bring in numba, which the intervals of a query do without.
+    from hyperwords.corpus.documents import Documents
+    from hyperwords.corpus.metadata import Metadata
 
 MIN_UNITS = 3  # Fewer in a group say next to nothing about how it varies.
 MOST_GROUPS = 100  # That an analysis compares
@@ -24,6 +28,9 @@ _FEWEST_DATES = 20  # For a column of --by to be its own unit, as the years are 
 _NEARLY_ALL = 0.7  # Of a label's variance. It is reached when one speaker in five is spread over the groups.
 _MOST_DOCUMENTS = 0.8
 _AS_FINE_AS_DOCUMENTS = 0.95  # Values for each document, as in a column of dates
+
+# Units that have a plain plural: ours, and the usual names of a column
+_NOUNS = frozenset(("mention", "line", "passage", "document", "president", "speaker", "author", "user", "year"))
 
 
 class Variable(NamedTuple):
@@ -90,8 +97,13 @@ def variables(documents: Documents, by: str) -> list[Variable]:
 
 
 def groups_of(documents: Documents, by: str, most: int | None = None) -> Groups:
-    """A group for each combination of levels that occurs. More than `most` are refused."""
-    found = variables(documents, by)
+    """The groups that `by` names. More than `most` are refused."""
+    return combined(variables(documents, by), most)
+
+
+def combined(found: list[Variable], most: int | None = None) -> Groups:
+    """A group for each combination of levels that occurs."""
+    by = ",".join(variable.name for variable in found)
     levels = np.column_stack([variable.codes for variable in found])
     complete = (levels >= 0).all(axis=1)
     if not complete.any():
@@ -148,7 +160,12 @@ def choose_units(documents: Documents, unit: str | None = None, by: Sequence[Var
 
 def counted_units(count: int, name: str) -> str:
     plural = "s" * (count != 1)
-    return f"{count:,} {name}{plural}" if name in ("line", "document") else f"{count:,} value{plural} of {name}"
+    return f"{count:,} {name}{plural}" if name in _NOUNS else f"{count:,} value{plural} of {name}"
+
+
+def one_unit(name: str) -> str:
+    """What follows "each" in a sentence."""
+    return name if name in _NOUNS else f"value of {name}"
 
 
 def _named_unit(metadata: Metadata, unit: str) -> Variable:
@@ -185,7 +202,9 @@ def _speakers(metadata: Metadata, by: Sequence[Variable], counted: np.ndarray) -
         if _enough(label, units, counted):
             if column.name in own:
                 return column, [*notes, f"Documents with the same {column.name} count as one unit."]
-            reason = f"The unit is {column.name}, since {label.name} goes with it; --unit document overrides that."
+            reason = (
+                f"Each {one_unit(column.name)} counts as one observation, since {label.name} goes with {column.name}."
+            )
             return column, [*notes, reason]
         if not notes and units.max() + 1 > len(np.unique(label.codes[counted])):
             notes.append(
@@ -277,6 +296,7 @@ def _in_steps(name: str, ordered: list[str], step: Decimal) -> dict[str, str]:
         if not is_ordered(value):
             remedy = "write numbers as in 1945 or 0.5, and dates as in 1945-05-08"
             raise HyperwordsError(f"the column {name!r} has {value[:40]!r}, which is no number or date; {remedy}")
+        require_year(name, value)
         number = number_in(value)
         starts[value] = math.floor((Decimal(value[:4]) if number is None else number) / step) * step
     are_whole = step % 1 == 0 and all(float(number_in(value) or 0).is_integer() for value in ordered)
@@ -304,6 +324,8 @@ def _between_cuts(name: str, ordered: list[str], cuts: list[str]) -> dict[str, s
     """Each level is named for the least and the greatest value in it, as in 1790-1879."""
     spans: dict[int, list[str]] = {}
     for value in ordered:
+        if any(map(is_year, cuts)):
+            require_year(name, value)
         orders = [compare(value, cut) for cut in cuts]
         if None in orders:
             raise HyperwordsError(unordered(name, value, cuts[orders.index(None)]))

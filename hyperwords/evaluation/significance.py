@@ -12,7 +12,6 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
 from hyperwords.corpus.groups import MIN_UNITS
 
@@ -94,6 +93,8 @@ def margin(variances: Sequence[Variance], tail: float = ERROR_RATE / 2) -> Any:
 
     It is infinite if a variance could not be estimated.
     """
+    from scipy.special import stdtrit  # Slow to import, and no query needs it
+
     total = np.asarray(sum(each.value for each in variances), float)
     with np.errstate(invalid="ignore", divide="ignore"):
         freedom = 1 / sum((each.value / total) ** 2 / each.degrees_of_freedom for each in variances)

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 import hyperwords as hw
-from hyperwords.corpus.groups import groups_of, units_of, variables
+from hyperwords.corpus.groups import choose_units, groups_of, variables
 from hyperwords.errors import HyperwordsError
-from hyperwords.settings import Runtime
 from tests.reference.parties import write_columns
 
 AT = np.arange(96)
@@ -23,7 +22,7 @@ def corpus_of(tmp_path):
 
 
 def units(corpus, by, unit=None):
-    return units_of(corpus, unit, Runtime(), variables(corpus.documents, by))
+    return choose_units(corpus.documents, unit, variables(corpus.documents, by))
 
 
 @pytest.mark.parametrize(
@@ -80,7 +79,7 @@ def test_the_unit_is_the_coarsest_column_that_the_label_belongs_to(corpus_of, by
     )
     found = units(corpus, by)
     assert (found.name, found.count) == (unit, 12 if unit == "speaker" else 96)
-    assert ("unit is speaker" in " ".join(found.notes)) == (unit == "speaker")
+    assert ("Each speaker counts" in " ".join(found.notes)) == (unit == "speaker")
     assert units(corpus, by, "document").count == 96
 
 
@@ -96,5 +95,5 @@ def test_years_are_the_units_of_periods_only_if_there_are_many(corpus_of, years,
 
 def test_copies_are_one_unit_and_do_not_chain_speakers_together(corpus_of):
     corpus = corpus_of(who=[*"aabbc"], text=["yes", "one", "Yes!", "two", "one"])
-    assert units_of(corpus, "document", Runtime()).codes.tolist() == [0, 1, 0, 2, 1]
-    assert units_of(corpus, "who", Runtime()).codes.tolist() == [0, 0, 0, 1, 0]
+    assert choose_units(corpus.documents, "document").codes.tolist() == [0, 1, 0, 2, 1]
+    assert choose_units(corpus.documents, "who").codes.tolist() == [0, 0, 0, 1, 0]
