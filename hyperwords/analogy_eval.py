@@ -14,29 +14,26 @@ Example:
 Options:
     --json                Print an object for each task, with 95% bootstrap intervals, the sections,
                           the coverage, and a signature of the settings and the test set.
-    -o FILE               Write to this file, not to standard output.
+    -o FILE               Write the rows (.csv, .tsv), JSON (.json, .jsonl), a page (.html) or .txt.
 """
 
 from hyperwords.cli import Call, launch
-from hyperwords.progress import log
 from hyperwords.settings import LOADING
 
 SETTINGS = (*LOADING, "oov", "exact_case", "epsilon", "restrict", "encoding", "seed", "cpu", "memory", "device")
 
 
 def main(call: Call) -> None:
+    from hyperwords.cli.answering import answer
+    from hyperwords.cli.evaluations import score_on_sets
     from hyperwords.cli.loading import named_model
-    from hyperwords.cli.scores import result_line, say_coverage, show_score
-    from hyperwords.stages.scores import analogy_eval
+    from hyperwords.evaluation.tasks import load_analogy_task
+    from hyperwords.native.devices import check_device
 
     model = named_model(call, ["oov", "exact_case", "epsilon", "restrict"])
-    with call.printing([*model.source.files(), *call["<task>"]]) as print_line:
-        for result in analogy_eval(model.name, model.path, call["<task>"], model.settings, call.runtime):
-            say_coverage(call, result)
-            for name, accuracy, covered, total in result.sections():
-                add, mul = map(show_score, accuracy.values())
-                log.info("  %s", f"add {add:5}  mul {mul:5}  {covered:6,} of {total:6,}  {name}")
-            print_line(result_line(call, model, result, ["add", "mul"]))
+    check_device(call.runtime, model.settings)
+    tasks = [load_analogy_task(task, model.settings) for task in call["<task>"]]
+    answer(call, score_on_sets, model, tasks, model=model, command=call.name)
 
 
 if __name__ == "__main__":

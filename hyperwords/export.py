@@ -24,11 +24,11 @@ SETTINGS = (*LOADING, "cpu")
 
 def main(call: Call) -> None:
     from hyperwords.cli.loading import named_model
-    from hyperwords.stages.conversion import EXPORT_FORMATS, export
+    from hyperwords.stages.conversion import EXPORT_FORMATS, export_source
 
     format = call.value("--format", Choice(*EXPORT_FORMATS), "word2vec")
     model = named_model(call)
-    export(model.name, model.path, call["<out>"], model.settings, call.runtime, format)
+    export_source(model.source, model.load_flags, call["<out>"], call.runtime, format)
 
 
 if __name__ == "__main__":

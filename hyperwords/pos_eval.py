@@ -17,42 +17,33 @@ Options:
     --random              The baseline: a random vector of length --dim for each training word.
     --json                Print an object with all the accuracies, a 95% bootstrap interval,
                           the coverage, and a signature of the settings and the data.
-    -o FILE               Write to this file, not to standard output.
+    -o FILE               Write the rows (.csv, .tsv), JSON (.json, .jsonl), a page (.html) or .txt.
 """
 
-import json
-
-from hyperwords.cli import Call, console, launch
+from hyperwords.cli import Call, launch
 from hyperwords.settings import LOADING
 
 SETTINGS = (*LOADING, "dim", "exact_case", "encoding", "seed", "cpu")
 
 
 def main(call: Call) -> None:
+    from hyperwords.cli.answering import answer
+    from hyperwords.cli.evaluations import score_by_tagger
     from hyperwords.cli.loading import named_model
-    from hyperwords.cli.scores import show_score
-    from hyperwords.evaluation.tagging import TAGS
-    from hyperwords.stages.tagging import pos_baseline, pos_eval
+    from hyperwords.evaluation.tagging import TAGS, load_tagging_task
+    from hyperwords.stages.tagging import require_tagger
 
     files, tags = [call["<train>"], call["<dev>"], call["<test>"]], call.value("--tags", TAGS, "xpos")
     if call["--random"]:
         call.refuse(LOADING, "to random vectors")
-        name, path, vectors, settings = "RANDOM", "-", [], call.settings(shown=["dim", "exact_case", "seed"])
+        model, name, path, settings = None, "RANDOM", "-", call.settings(shown=["dim", "exact_case", "seed"])
     else:
         call.refuse(["dim"], "without --random")
-        name, path, source, settings, _ = named_model(call, ["exact_case", "seed"])
-        vectors = source.files()
-
-    with call.printing([*vectors, *files]) as print_line:
-        arguments = files, settings, call.runtime, tags
-        result = pos_baseline(*arguments) if call["--random"] else pos_eval(name, path, *arguments)
-        dev, test = (show_score(result.accuracy.get(f"{part}_unseen")) for part in ("dev", "test"))
-        console.say(f"{call.name}: {result.task}: {result.coverage()}")
-        console.say(f"{call.name}: words unseen in training: {dev} on dev, {test} on test")
-        if call["--json"]:
-            print_line(json.dumps({"representation": name, "path": path} | result.summary(settings.seed)))
-        else:
-            print_line(f"{name} {path} \t{result.accuracy['dev']:.3f} \t{result.accuracy['test']:.3f}")
+        model = named_model(call, ["exact_case", "seed"])
+        name, path, settings = model.name, model.path, model.settings
+    require_tagger()
+    task = load_tagging_task(files, tags, settings)
+    answer(call, score_by_tagger, model, task, name=name, path=path, settings=settings, runtime=call.runtime)
 
 
 if __name__ == "__main__":

@@ -16,10 +16,11 @@ SETTINGS = ("w_plus_c", "eig", "cpu")
 
 
 def main(call: Call) -> None:
-    from hyperwords.stages.conversion import export
+    from hyperwords.cli.loading import named_model
+    from hyperwords.stages.conversion import export_source
 
-    call.ignore("eig", "to a trainer's vectors")
-    export("SGNS", call["<path>"], call["<out>"], call.settings(shown=["w_plus_c"]), call.runtime, "glove")
+    model = named_model(call, name="SGNS", path=call["<path>"])
+    export_source(model.source, model.load_flags, call["<out>"], call.runtime, "glove")
 
 
 if __name__ == "__main__":

@@ -15,9 +15,11 @@ SETTINGS = ("w_plus_c", "eig", "cpu")
 
 
 def main(call: Call) -> None:
-    from hyperwords.stages.conversion import export
+    from hyperwords.cli.loading import named_model
+    from hyperwords.stages.conversion import export_source
 
-    export("SVD", call["<path>"], call["<out>"], call.settings(), call.runtime, "glove")
+    model = named_model(call, name="SVD", path=call["<path>"])
+    export_source(model.source, model.load_flags, call["<out>"], call.runtime, "glove")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ Example:
 Options:
     --json                Print an object for each task, with a 95% bootstrap interval, the
                           coverage, and a signature of the settings and the test set.
-    -o FILE               Write to this file, not to standard output.
+    -o FILE               Write the rows (.csv, .tsv), JSON (.json, .jsonl), a page (.html) or .txt.
 """
 
 from hyperwords.cli import Call, launch
@@ -23,15 +23,14 @@ SETTINGS = (*LOADING, "oov", "exact_case", "column", "encoding", "seed", "cpu")
 
 
 def main(call: Call) -> None:
+    from hyperwords.cli.answering import answer
+    from hyperwords.cli.evaluations import score_on_sets
     from hyperwords.cli.loading import named_model
-    from hyperwords.cli.scores import result_line, say_coverage
-    from hyperwords.stages.scores import ws_eval
+    from hyperwords.evaluation.tasks import load_similarity_task
 
     model = named_model(call, ["oov", "exact_case", "column"])
-    with call.printing([*model.source.files(), *call["<task>"]]) as print_line:
-        for result in ws_eval(model.name, model.path, call["<task>"], model.settings, call.runtime):
-            say_coverage(call, result)
-            print_line(result_line(call, model, result, ["spearman"]))
+    tasks = [load_similarity_task(task, model.settings) for task in call["<task>"]]
+    answer(call, score_on_sets, model, tasks, model=model, command=call.name)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """The model that a command line names as `[<rep>] <path>`, and its load flags."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hyperwords.cli.call import Call
 from hyperwords.errors import UsageError
@@ -21,10 +21,14 @@ class NamedModel(NamedTuple):
     settings: Settings
     runtime: Runtime
 
-    def vectors(self) -> WordVectors:
-        # The settings have the saved flags already, less those that were typed over.
+    @property
+    def load_flags(self) -> dict[str, Any]:
+        """The settings have the saved flags already, and one of those may have been typed back to its default."""
         saved = self.settings.values(name for name in self.source.load_flags() if name in LOADING)
-        return WordVectors.open(self.source, saved | chosen_flags(self.settings, self.source.layout), self.runtime)
+        return saved | chosen_flags(self.settings, self.source.layout)
+
+    def vectors(self) -> WordVectors:
+        return WordVectors.open(self.source, self.load_flags, self.runtime)
 
     def load(self) -> Representation:
         return represent(self.source.open(self.runtime), self.settings)

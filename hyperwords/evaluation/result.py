@@ -56,9 +56,12 @@ class Evaluation:
         return f"<{self.task}: {scores}, {self.coverage()}{f', and the others {others}' * (not self.answered.all())}>"
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        """A row for each metric, which is what `pandas.DataFrame(result)` shows."""
+        return self.rows()
+
+    def rows(self, seed: int = 1) -> Iterator[dict[str, Any]]:
+        """One for each metric, which is what `pandas.DataFrame(result)` shows."""
         for metric in self.measures():
-            score = {"score": self.score(metric), **self.interval(metric)._asdict()}
+            score = {"score": self.score(metric), **self.interval(metric, seed)._asdict()}
             yield {"task": self.task, "metric": metric, **score, **self.counts()}
 
     def measures(self) -> dict[str, Measure]:
@@ -119,7 +122,9 @@ def content_digest(items: Iterable[str], exact_case: bool) -> str:
 
 def signature(content: str, settings: Settings, names: Sequence[str], items: np.ndarray | None) -> str:
     """Two scores were made in the same way, on the same items, if their signatures are equal."""
-    parts = {"v": _SIGNATURE_VERSION, "set": content} | settings.identity(("oov", "exact_case", *names, *LOADING))
+    parts = {"v": _SIGNATURE_VERSION, "set": content} | settings.values(("oov", "exact_case", *names, *LOADING))
+    if settings.spelling is None:
+        del parts["spelling"]
     if items is not None:
         parts["oov"] = f"fixed-{hashlib.sha256(items.tobytes()).hexdigest()[:12]}"
     return "|".join(f"{name}:{value}".lower() for name, value in parts.items())

@@ -1,4 +1,9 @@
-"""The rows of a text file of vectors, `word v1 v2 ...`, parsed and formatted on all cores."""
+"""The rows of a text file of vectors, `word v1 v2 ...`, parsed and formatted on all cores.
+
+What is written reads back as the same bits. A number is its digits, as one integer, times a power of ten. That product
+is taken in 64 bits, where it is exact to the last place for up to 15 digits and powers up to 22, and otherwise wrong
+by far less than float32 can show.
+"""
 
 import math
 import re
@@ -10,13 +15,15 @@ import numpy as np
 
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike
-from hyperwords.formats.floats import MAX_FLOAT_BYTES, parse_float, write_float
+from hyperwords.formats.decimals import FLOAT_POWERS, MAX_DECIMALS, put_fixed, scan_decimal, scan_sign
 from hyperwords.native.jit import inline, kernel
 from hyperwords.native.octets import is_space
 from hyperwords.native.threads import ordered_map
 from hyperwords.progress import log
 
-_NEWLINE, _RETURN = b"\n\r"
+_MAX_FLOAT_BYTES = 24
+_MIN_DECIMALS = 6
+_NEWLINE, _RETURN, _ZERO, _PLUS, _MINUS, _E = b"\n\r0+-e"
 _LINE = re.compile(rb"[^\r\n]*")
 
 
@@ -47,7 +54,7 @@ def format_rows(values: np.ndarray, separator: bytes) -> list[bytes]:
     values = np.array(values, np.float32, order="C")  # One type of array, so one compilation.
     if not values.shape[1] or not np.isfinite(values).all():
         raise ValueError("only rows of finite values can be written")
-    text, ends = np.empty(values.size * (MAX_FLOAT_BYTES + 1), np.uint8), np.zeros(len(values) + 1, np.int64)
+    text, ends = np.empty(values.size * (_MAX_FLOAT_BYTES + 1), np.uint8), np.zeros(len(values) + 1, np.int64)
     _format(values, ord(separator), text, ends)
     data = text[: ends[-1]].tobytes()
     return [data[start:stop] for start, stop in pairwise(ends.tolist())]
@@ -116,7 +123,7 @@ def _read_fields(data: np.ndarray, at: int, row: np.ndarray) -> tuple[int, int, 
     fields = numbers = 0
     at = _skip_blanks(data, at)
     while not is_space(data[at]):
-        value, at = parse_float(data, at)
+        value, at = _parse_float(data, at)
         numbers += math.isfinite(value) & is_space(data[at])
         row[min(fields, len(row) - 1)] = value
         fields, at = fields + 1, _skip_blanks(data, _field_end(data, at))
@@ -142,6 +149,41 @@ def _format(values: np.ndarray, separator: int, text: np.ndarray, ends: np.ndarr
     at = 0
     for row in range(values.shape[0]):
         for column in range(values.shape[1]):
-            at = write_float(values[row, column], text, at) + 1
+            at = _write_float(values[row, column], text, at) + 1
             text[at - 1] = separator
         text[at - 1], ends[row + 1] = _NEWLINE, at
+
+
+@inline
+def _parse_float(data: np.ndarray, at: int) -> tuple[np.float32, int]:
+    """The number that starts here, or NaN if none does, and where it stops. Some other byte must end the data."""
+    sign, at = scan_sign(data, at)
+    digits, power, at = scan_decimal(data, at, len(data))
+    return np.float32(sign * _scaled(float(digits), power) if digits >= 0 else math.nan), at
+
+
+@inline
+def _write_float(value: np.float32, text: np.ndarray, at: int) -> int:
+    """Write a finite value with six decimals, or as many more as it needs. Return where it stops."""
+    text[at] = _MINUS
+    at += math.copysign(1.0, value) < 0
+    size = np.float64(abs(value))
+    exponent = 0 if size == 0 or 1e-6 <= size < 1e9 else math.floor(math.log10(size))
+    decimals = _MIN_DECIMALS
+    while True:
+        digits = np.rint(_scaled(size, decimals - exponent))
+        if np.float32(_scaled(digits, exponent - decimals)) == size:
+            break
+        decimals += 1
+    at = put_fixed(text, at, int(digits), decimals)
+    if exponent:
+        text[at], text[at + 1] = _E, _MINUS if exponent < 0 else _PLUS
+        text[at + 2], text[at + 3] = _ZERO + abs(exponent) // 10, _ZERO + abs(exponent) % 10
+        at += 4
+    return at
+
+
+@inline
+def _scaled(value: float, power: int) -> float:
+    factor = FLOAT_POWERS[min(abs(power), MAX_DECIMALS)]
+    return value / factor if power < 0 else value * factor

@@ -45,7 +45,8 @@ class Provenance:
     def record(self, draft: Draft) -> None:
         """Put it in the sidecar of a file that is made to be shared, without the replacements and the phrases."""
         # A step may have settled what was left open, such as --neg.
-        settled = {name: self.settings.get(name, value) for name, value in draft.origin.settings.items()}
+        given = draft.origin.settings
+        settled = {name: self.settings.get(name) if value is None else value for name, value in given.items()}
         draft.notes |= {
             "settings": shareable(settled),
             "provenance": {"method": self.method, "corpus": self.corpus, "settings": shareable(self.settings)},

@@ -60,7 +60,10 @@ class Representation(ABC):
         stand_in.is_ranked, stand_in.contexts = bool(self.history.get("ranked")), getattr(self, "ic", ())
         vectors = WordVectors(stand_in, **({} if self.unit_rows else {"nrm": "none"}))
         vectors._hold(Side(self.iw, self.m, self.frequencies))
-        vectors._ngrams = getattr(self, "_ngrams", None) or (getattr(self, "_file", None) if self.can_guess else None)
+        if self.can_guess:
+            from hyperwords.vectors.guessing import Guesser
+
+            vectors._guesser = Guesser(getattr(self, "_ngrams", None) or self._file, self.iw, vectors._numbers)
         return vectors
 
     def for_meaning(self) -> "Representation":

@@ -1,6 +1,7 @@
-"""Score a saved representation by the part-of-speech tagger that can be trained on it."""
+"""Score a saved model by the part-of-speech tagger that can be trained on it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
@@ -9,10 +10,10 @@ from hyperwords.errors import HyperwordsError, InputError, UsageError
 from hyperwords.evaluation.result import signature
 from hyperwords.evaluation.tagging import TaggingResult, TaggingTask, load_tagging_task
 from hyperwords.formats.artefact import PathLike
-from hyperwords.methods.loading import canonical_name, load_representation
-from hyperwords.representations.base import Representation, index_of
-from hyperwords.representations.embedding import Embedding
+from hyperwords.methods.loading import load_vectors
+from hyperwords.model.vocabulary import index_of
 from hyperwords.settings import Runtime, Settings
+from hyperwords.vectors.word_vectors import WordVectors
 
 MAX_TAGGER_DIM = 10_000
 
@@ -25,26 +26,27 @@ def pos_eval(
     runtime: Runtime | None = None,
     tags: str = "xpos",
 ) -> TaggingResult:
-    """Train and score a tagger. `name` is the kind of representation; `files` are train, dev and test."""
-    if canonical_name(name) == "PPMI":
-        raise UsageError("the tagger needs dense vectors, which PPMI's are not; factorise it with ppmi2svd")
+    """Train and score a tagger. `name` is the kind of model; `files` are train, dev and test."""
     require_tagger()
     task = load_tagging_task(files, tags, settings)
-    representation = load_representation(name, path, settings, runtime)
-    _check_dim(representation.m.shape[1])
-    return _evaluate(representation, task, settings, runtime or Runtime())
+    return evaluate_tagging(load_vectors(name, path, settings, runtime), task, settings, runtime or Runtime())
 
 
 def pos_baseline(
     files: Sequence[PathLike], settings: Settings, runtime: Runtime | None = None, tags: str = "xpos"
 ) -> TaggingResult:
-    """The same tagger on a random vector of `settings.dim` numbers for each word of the training file."""
-    _check_dim(settings.dim)
+    """The same tagger on random vectors."""
     require_tagger()
     task = load_tagging_task(files, tags, settings)
+    return evaluate_tagging(random_vectors(task, settings), task, settings, runtime or Runtime())
+
+
+def random_vectors(task: TaggingTask, settings: Settings) -> WordVectors:
+    """One of `settings.dim` numbers for each word of the training file."""
+    _check_dim(settings.dim)
     words = sorted(set(_as_matched(task.words("train"), settings)))
-    vectors = np.random.default_rng(settings.seed).standard_normal((len(words), settings.dim), np.float32)
-    return _evaluate(Embedding.of(words, vectors, True, "random vectors"), task, settings, runtime or Runtime())
+    random = np.random.default_rng(settings.seed)
+    return WordVectors.of(words, random.standard_normal((len(words), settings.dim), np.float32))
 
 
 def require_tagger() -> None:
@@ -53,13 +55,16 @@ def require_tagger() -> None:
         raise HyperwordsError('the tagger needs torch and pytorch-crf; run `pip install ".[pos]"` in a checkout')
 
 
-def _evaluate(representation: Representation, task: TaggingTask, settings: Settings, runtime: Runtime) -> TaggingResult:
+def evaluate_tagging(vectors: WordVectors, task: TaggingTask, settings: Settings, runtime: Runtime) -> TaggingResult:
+    if not vectors.is_dense:
+        raise UsageError("the tagger needs dense vectors, which PPMI's are not; factorise it with ppmi2svd")
+    _check_dim(vectors.dim)
     from hyperwords.evaluation.tagger import UNKNOWN, Tagger, Tokens, fit, using_threads
 
-    rows = {part: representation.lookup(task.words(part), settings.exact_case) for part in task.parts}
+    rows = {part: vectors.vocabulary.match(task.words(part), settings.exact_case) for part in task.parts}
     if (rows["train"] == UNKNOWN).all():
         problem = f"0 of the {len(rows['train']):,} training tokens are covered; use vectors of the same language"
-        raise InputError(representation.path, problem)
+        raise InputError(vectors.name, problem)
     used = np.setdiff1d(np.concatenate(list(rows.values())), UNKNOWN)
     tag_ids = index_of(task.tag_set)
     tokens = {
@@ -71,12 +76,12 @@ def _evaluate(representation: Representation, task: TaggingTask, settings: Setti
         for part, sentences in task.parts.items()
     }
     with using_threads(runtime.threads):
-        tagger = Tagger(representation.m[used] / _spread(representation.m), len(tag_ids), settings.seed)
+        tagger = Tagger(vectors.normalized[used] / _spread(vectors.normalized), len(tag_ids), settings.seed)
         epoch = fit(tagger, tokens["train"], tokens["dev"], settings.seed)
         right = {part: tagger.right(tokens[part]) for part in ("dev", "test")}
     seen = set(_as_matched(task.words("train"), settings))
     unseen = {part: np.array([word not in seen for word in _as_matched(task.words(part), settings)]) for part in right}
-    signed = signature(task.digest, settings, ["seed"], None)
+    signed = signature(task.digest, replace(settings, **vectors.load_flags), ["seed"], None)
     return TaggingResult(task.name, signed, right, unseen, rows["test"] != UNKNOWN, epoch)
 
 

@@ -24,9 +24,13 @@ class Side(NamedTuple):
     counts: np.ndarray | None
 
 
+def applies(flag: str, kind: str) -> bool:
+    return flag not in ONLY_FOR or ONLY_FOR[flag][0] == kind
+
+
 def chosen_flags(settings: Settings, kind: str) -> dict[str, Any]:
     """The load flags that are not at their defaults, and that mean something to this kind of model."""
-    names = [name for name in LOADING if name not in ONLY_FOR or ONLY_FOR[name][0] == kind]
+    names = [name for name in LOADING if applies(name, kind)]
     defaults = Settings().values(names)
     return {name: value for name, value in settings.values(names).items() if value != defaults[name]}
 
@@ -45,9 +49,14 @@ def _scaled(side: Side, settings: Settings) -> Side:
 def _words(fitted: Fitted, settings: Settings) -> Side:
     if isinstance(fitted, WordContextMatrix):
         return _ppmi(fitted, settings)
+    if settings.spelling is not None and _is_export_of_borrowed(fitted):
+        problem = f"--spelling does not apply to {fitted.name}, whose vectors were settled when it was written"
+        raise UsageError(f"{problem}; drop it, or name the model that this was exported from")
+    if settings.spelling is not None and isinstance(fitted, FastTextModel):
+        raise UsageError("--spelling does not apply to fastText, whose n-grams were trained into its words; drop it")
     has_borrowed = isinstance(fitted, Weights) and fitted.ngrams is not None and not settings.w_plus_c
     weight = float(has_borrowed) if settings.spelling is None else settings.spelling
-    if isinstance(fitted, FastTextModel) and not (weight or settings.w_plus_c):
+    if isinstance(fitted, FastTextModel) and not settings.w_plus_c:
         return Side(fitted.words, fitted.file, fitted.frequencies)
     if isinstance(fitted, Weights) and has_borrowed and weight == 1 and BORROWED in fitted.tables:
         return Side(fitted.words, finite(fitted.tables[BORROWED], fitted.name), fitted.frequencies)
@@ -101,6 +110,11 @@ def finite(array: np.ndarray, name: str) -> np.ndarray:
     if not (np.isfinite(array.min(initial=0)) and np.isfinite(array.max(initial=0))):
         raise InputError(name, "a value is NaN or infinite; build the vectors again, with a lower rate if trained")
     return array
+
+
+def _is_export_of_borrowed(fitted: Fitted) -> bool:
+    is_file = isinstance(fitted, Weights) and fitted.is_ranked and fitted.ngrams is None
+    return is_file and "minn" in fitted.provenance.settings
 
 
 def _own_side(fitted: Fitted, eig: float) -> Side:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeAlias, cast, overload
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, Unpack, cast, overload
 from warnings import warn
 
 import numpy as np
@@ -17,9 +17,8 @@ from hyperwords.evaluation.scores import evaluate
 from hyperwords.evaluation.tasks import load_task
 from hyperwords.formats.arrays import row_lengths, unit_rows
 from hyperwords.formats.artefact import Origin, PathLike, writing
-from hyperwords.formats.fasttext import FastTextFile
 from hyperwords.formats.matrix import SparseMatrix
-from hyperwords.formats.ngrams import Ngrams
+from hyperwords.keywords import LoadingKeywords, RuntimeKeywords, ScoringKeywords
 from hyperwords.model.fitted import FastTextModel, Fitted, Weights, WordContextMatrix
 from hyperwords.model.provenance import Provenance
 from hyperwords.model.sources import Source, source_at
@@ -27,7 +26,17 @@ from hyperwords.model.vocabulary import Vocabulary, index_of
 from hyperwords.progress import log
 from hyperwords.settings import LOADING, SCORING, Runtime, Settings, split_runtime
 from hyperwords.vectors import gensim_forms
-from hyperwords.vectors.load_flags import ONLY_FOR, Side, chosen_flags, context_side, counts_of, finite, word_side
+from hyperwords.vectors.guessing import Guesser
+from hyperwords.vectors.load_flags import (
+    ONLY_FOR,
+    Side,
+    applies,
+    chosen_flags,
+    context_side,
+    counts_of,
+    finite,
+    word_side,
+)
 from hyperwords.vectors.matrix import VectorMatrix, read_only
 from hyperwords.vectors.search import Neighbour, Query, best_wanted, search, terms_of
 
@@ -36,9 +45,16 @@ Term = Key | np.ndarray
 Terms = Term | Sequence[Term | tuple[Term, float]] | None
 
 _COSMUL_EPSILON = 1e-6  # gensim's
-_GUESSES_NAMED = 20
-_LANDMARKS = 15
 _OWN_TOKENS = Provenance(preparation=Preparation(clean=False))
+
+
+class _LoadKeywords(LoadingKeywords, RuntimeKeywords, total=False):
+    pass
+
+
+class _EvaluateKeywords(ScoringKeywords, RuntimeKeywords, total=False):
+    encoding: str
+    device: str
 
 
 class WordVectors:
@@ -72,27 +88,26 @@ class WordVectors:
             fitted = _empty(fitted if vector_size is None else vector_size, dtype)
         for name in load_flags.keys() - LOADING:
             raise unknown_name("load flag", name, LOADING)
-        for name in (name for name in load_flags if name in ONLY_FOR and fitted.kind != ONLY_FOR[name][0]):
+        for name in (name for name in load_flags if not applies(name, fitted.kind)):
             raise UsageError(f"{name} does not apply to {fitted.name}, since {ONLY_FOR[name][1]}; drop it")
         self._settings = Settings(**load_flags)
         self.fitted, self.load_flags = fitted, self._settings.values(load_flags)
         self.vectors_lockf = np.ones(1, np.float32)
-        self._hold(word_side(fitted, self._settings))
-        if not self._settings.w_plus_c and isinstance(fitted, Weights):
-            self._ngrams = fitted.file if isinstance(fitted, FastTextModel) and fitted.file.maxn else fitted.ngrams
+        self._hold(side := word_side(fitted, self._settings))
+        if isinstance(fitted, Weights) and not self._settings.w_plus_c:
+            ngrams = fitted.file if isinstance(fitted, FastTextModel) and fitted.file.maxn else fitted.ngrams
+            self._guesser = ngrams and Guesser(ngrams, side.tokens, VectorMatrix(side.values))
 
     def _hold(self, side: Side) -> None:
         self._numbers = VectorMatrix(side.values)
         self.vocabulary = Vocabulary(side.tokens, side.counts, self.preparation, self._numbers.has_vector)
-        self._ngrams: Ngrams | FastTextFile | None = None
-        self._guessed: set[str] = set()
-        self._landmarks: dict[str, np.ndarray] = {}  # Some words' vectors, as they were when the n-grams suited them
+        self._guesser: Guesser | None = None
         self._may_differ = False  # From what `fitted` gives
 
     # Loading and saving
 
     @classmethod
-    def load(cls, path: PathLike, mmap: str | None = None, **flags: Any) -> Self:
+    def load(cls, path: PathLike, mmap: str | None = None, **flags: Unpack[_LoadKeywords]) -> Self:
         """Open any model: a command's output or its folder, what `save` wrote, or a word2vec, fastText or GloVe file.
 
         The keywords are the load flags, such as `eig=1` and `w_plus_c=True`, and `cpu`. Arrays are always mapped
@@ -155,9 +170,8 @@ class WordVectors:
         tables = self._context_tables()
         if not tables:
             labels["contexts"] = ()
-        ngrams = self._current_ngrams() if isinstance(self._ngrams, Ngrams) else None
-        weights = Weights(tables={"words": values, **tables}, is_ranked=self._is_ranked, **labels)
-        weights.ngrams = cast(Ngrams | None, ngrams)
+        ngrams = self._current_guesser().ngrams if self.can_guess else None
+        weights = Weights(tables={"words": values, **tables}, ngrams=ngrams, is_ranked=self._is_ranked, **labels)
         return weights, load_flags | ({"spelling": 0.0} if ngrams else {})  # They have borrowed already.
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -246,10 +260,14 @@ class WordVectors:
 
     @property
     def _matrix(self) -> VectorMatrix:
+        self._require_a_row_each()
+        return self._numbers.current()
+
+    def _require_a_row_each(self) -> None:
+        """`vectors` and `index_to_key` are set one after the other, so they may disagree for a time."""
         if self._numbers.shape[0] != len(self.words):
             sizes = f"{self._numbers.shape[0]:,} vectors for {len(self.words):,} words"
             raise UsageError(f"there are {sizes}; set `vectors` and `index_to_key` to the same length")
-        return self._numbers.current()
 
     @property
     def _is_ranked(self) -> bool:
@@ -318,7 +336,7 @@ class WordVectors:
 
         rows, forms = self.lookup(words), [list[str]() for _ in words]
         if self.is_dense and (rows >= 0).any():
-            has_borrowed = isinstance(self._ngrams, Ngrams) and list(self.fitted.words) == self.words
+            has_borrowed = self._guesser and self._guesser.ngrams and list(self.fitted.words) == self.words
             by_use = cast(Weights, self.fitted).tables["words"] if has_borrowed else self.matrix
             found = forms_of(list(map(str, self.words)), by_use, self.counts, rows[rows >= 0])
             for at, own in zip(np.flatnonzero(rows >= 0).tolist(), found, strict=True):
@@ -328,7 +346,7 @@ class WordVectors:
     @property
     def can_guess(self) -> bool:
         """Whether they have n-grams, which give a vector to a word that was never seen."""
-        return self._ngrams is not None
+        return self._guesser is not None
 
     def guess(self, words: Sequence[str]) -> np.ndarray:
         """A row for each word from its spelling alone, or zeros if it has none of the n-grams."""
@@ -336,7 +354,7 @@ class WordVectors:
             raise InputError(self.name, "this has no n-grams to guess from; drop --oov guess, or run subwords on it")
         if self._settings.nrm in ("col", "both"):
             raise UsageError("a vector cannot be guessed from spelling under --nrm col or both; drop that flag")
-        return self._current_ngrams().guess(self.preparation.spell(words))
+        return self._current_guesser().guess(self.preparation.spell(words))
 
     def __len__(self) -> int:
         return len(self.words)
@@ -379,6 +397,7 @@ class WordVectors:
         return self.index.get(cast(str, key), int(key) if 0 <= key < len(self) else -1)
 
     def _asked_row(self, key: Key, exact_case: bool = False) -> int:
+        self._require_a_row_each()
         if isinstance(key, str) and (self.ignores_case or exact_case):
             row = int(self.lookup([key], exact_case)[0])
             if row >= 0 and self.words[row] != key:
@@ -397,10 +416,7 @@ class WordVectors:
             return Query(self.take([row])[0], [row])
         if not (self.can_guess and isinstance(term, str) and (vector := self.guess([term])[0]).any()):
             return None
-        if len(self._guessed) < _GUESSES_NAMED and term not in self._guessed:  # A loop over a text may meet thousands.
-            self._guessed.add(term)
-            last = "; so are others, but no more are named" * (len(self._guessed) == _GUESSES_NAMED)
-            log.warning("%r is not in the vocabulary, so its vector is guessed from its spelling%s", term, last)
+        cast(Guesser, self._guesser).warn(term)
         return Query(vector)
 
     def _term(self, term: Term) -> Query:
@@ -642,7 +658,7 @@ class WordVectors:
 
     # Scores
 
-    def evaluate(self, task: PathLike, **flags: Any) -> Evaluation:
+    def evaluate(self, task: PathLike, **flags: Unpack[_EvaluateKeywords]) -> Evaluation:
         """Score on a set of similarities or of analogies, given its path or a name such as `simlex999` or `google`.
 
         The keywords are the flags of ws_eval and analogy_eval, such as `oov="skip"`.
@@ -793,7 +809,7 @@ class WordVectors:
         if not (shared := [word for word in other.words if word in self.index]):
             raise InputError(fname, "none of its words is in this vocabulary; check the language and the letter case")
         self[shared] = other.take([other.index[word] for word in shared])
-        self.vectors_lockf = np.array(np.broadcast_to(self.vectors_lockf, len(self)), np.float32)
+        self.vectors_lockf = np.resize(self.vectors_lockf, len(self))  # gensim repeats a short one too.
         self.vectors_lockf[[self.index[word] for word in shared]] = lockf
 
     def unit_normalize_all(self) -> None:
@@ -820,7 +836,7 @@ class WordVectors:
             counts = np.zeros(len(self), np.int64) if self.counts is None else self.counts
             self.vocabulary.counts = counts.astype(np.result_type(counts, type(val)))
         cast(np.ndarray, self.counts)[self.get_index(key)] = val
-        self._may_differ = True
+        self._will_change()
 
     def _rows_to_add(self, matrix: ArrayLike, shape: tuple[int, int] | None) -> np.ndarray:
         gensim_forms.require_dense(self.is_dense)
@@ -833,12 +849,10 @@ class WordVectors:
         return rows
 
     def _will_change(self) -> None:
-        """A trainer's own table is changed in place, so that its training can go on. Any other is kept as it is."""
+        """A trainer's table is changed in place, so that its training can go on. One with n-grams is copied first."""
+        if self._guesser and self._guesser.ngrams and not self._may_differ:
+            self._numbers.replace(np.array(self._numbers.values))
         self._may_differ = True
-        if self.can_guess and not self._landmarks:
-            self._note_landmarks()
-            if isinstance(self._ngrams, Ngrams):
-                self._numbers.replace(np.array(self._numbers.values))
 
     def _differs(self) -> bool:
         if not self._may_differ and (self._settings.w_plus_c or self.words == list(self.fitted.words)):
@@ -856,22 +870,11 @@ class WordVectors:
         fits = tables and tables["words"].shape[1] == self.dim
         return {name: values for name, values in tables.items() if fits and not name.startswith("words")}
 
-    def _current_ngrams(self) -> Ngrams | FastTextFile:
-        """After a change to the whole space, such as a rotation, the n-grams are fitted to it again."""
-        if self._landmarks:
-            here = [word for word in self._landmarks if word in self.index]
-            now = dict(zip(here, self.take([self.index[word] for word in here]), strict=True))
-            if 2 * sum(np.array_equal(now[word], self._landmarks[word]) for word in here) <= len(here):
-                from hyperwords.factorization.subwords import fit_ngrams
-
-                lengths = (self.provenance.settings.get(name, getattr(Settings(), name)) for name in ("minn", "maxn"))
-                self._ngrams = fit_ngrams(list(map(str, self.words)), self.matrix, *lengths)[0]
-                self._note_landmarks()
-        return cast(Ngrams | FastTextFile, self._ngrams)
-
-    def _note_landmarks(self) -> None:
-        rows = np.linspace(0, len(self) - 1, _LANDMARKS).astype(int)
-        self._landmarks = dict(zip([self.words[row] for row in rows], self.take(rows), strict=True))
+    def _current_guesser(self) -> Guesser:
+        guesser = cast(Guesser, self._guesser)
+        if self._may_differ:
+            guesser.follow(self.index, self._numbers)
+        return guesser
 
     # To and from gensim, and word2vec's files
 

@@ -69,7 +69,7 @@ def test_it_is_a_model_like_any_other(model, cli, in_tmp):
     cli("export", "--nrm", "none", model, "words.txt")
     for again in (hw.load("words.txt"), pickle.loads(pickle.dumps(vectors)), hw.load(vectors.save("saved"))):
         assert np.allclose(again.vectors, vectors.vectors)
-    with pytest.raises(UsageError, match="--spelling does not apply"):
+    with pytest.raises(UsageError, match="does not apply to fastText"):
         hw.load(model, spelling=0)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
-from hyperwords.representations.representation_factory import load_representation
+from hyperwords.methods.loading import load_vectors
 from tests.reference.original_files import save_embedding, save_exp_pmi, save_svd
 from tests.reference.vectors import binary_file, read_text, text_file, unit
 
@@ -46,7 +46,7 @@ def test_the_projector_gets_tokens_as_text(cli):
     assert np.allclose(np.loadtxt("out.vectors.tsv", delimiter="\t"), unit(W), atol=1e-6)
     save_embedding("odd", ["\u00a0", "\x1b[2Ja\tb", "-0.5", "+"], W)
     cli("export", "--format", "projector", "SGNS", "odd", "out")
-    assert Path("out.metadata.tsv").read_text("utf-8") == "\\xa0\n\\x1b[2Ja\\tb\n-0.5\n+\n"
+    assert Path("out.metadata.tsv").read_text("utf-8") == "'\\xa0'\n\\x1b[2Ja\\tb\n-0.5\n+\n"
 
 
 def test_a_refused_export_changes_nothing(cli, in_tmp):
@@ -67,19 +67,19 @@ def test_text2numpy_keeps_every_word_and_value(cli, data):
     cli("text2numpy", "given")
     assert (np.load("given.npy") == W).all() and Path("given.vocab").read_text("utf-8").split("\n") == [*WORDS, ""]
     Path("given").unlink()
-    assert load_representation("VECTORS", "given").iw == load_representation("VECTORS", "given.npy").iw == WORDS
+    assert load_vectors("VECTORS", "given").words == load_vectors("VECTORS", "given.npy").words == WORDS
 
 
 def test_text2numpy_counts_the_blank_words_that_it_leaves_out(cli):
     Path("given").write_bytes(text_file([" ", "\ufeff", "\t", "b"], W))
     assert "2 words left out for being empty or white space" in cli("text2numpy", "given").err
-    saved = load_representation("VECTORS", "given.npy")
-    assert saved.iw == ["\ufeff", "b"] and np.allclose(saved.m, unit(W[[1, 3]]))
+    saved = load_vectors("VECTORS", "given.npy")
+    assert saved.words == ["\ufeff", "b"] and np.allclose(saved.unit, unit(W[[1, 3]]))
 
 
 def test_text_and_its_arrays_can_each_be_made_again(cli):
     for flags, expected in (([], W), (["--w+c"], W + C)):
         cli("sgns2text", *flags, "sgns", "vectors.txt")
-        assert np.allclose(load_representation("VECTORS", "vectors.txt").m, unit(expected), atol=1e-6)
+        assert np.allclose(load_vectors("VECTORS", "vectors.txt").unit, unit(expected), atol=1e-6)
         cli("text2numpy", "vectors.txt")
         assert np.allclose(np.load("vectors.txt.npy"), unit(expected), atol=1e-6)

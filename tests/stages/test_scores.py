@@ -1,3 +1,4 @@
+import csv
 import json
 import re
 import subprocess
@@ -14,8 +15,8 @@ from hyperwords.evaluation.analogy import evaluate_analogies
 from hyperwords.evaluation.mean_score import mean_score
 from hyperwords.evaluation.similarity import evaluate_similarity
 from hyperwords.evaluation.tasks import load_analogy_task, load_similarity_task
+from hyperwords.methods.loading import load_vectors
 from hyperwords.representations.matrix_serializer import save_matrix
-from hyperwords.representations.representation_factory import load_representation
 from hyperwords.settings import Settings
 from tests.reference.evaluation import analogy_scores
 
@@ -81,7 +82,7 @@ def test_analogies_agree_with_gensim(report, model, oov, restrict):
 def test_3cosmul_agrees_with_gensim(model):
     write_lines("lower", Path("questions").read_text().lower().splitlines())
     task, settings = load_analogy_task("lower"), Settings(epsilon=1e-6, exact_case=True)
-    result = evaluate_analogies(load_representation("SGNS", "v"), task, settings)
+    result = evaluate_analogies(load_vectors("SGNS", "v"), task, settings)
     for given, row in zip(task.questions.given[:90], result.predicted["mul"], strict=False):
         a, a_star, b = (task.questions.words[word] for word in given)
         assert WORDS[row] == model.most_similar_cosmul([a_star, b], [a], topn=1)[0][0]
@@ -116,10 +117,11 @@ def test_the_output_lines(cli, report):
 
 
 def test_an_output_file_is_whole_or_as_it_was(cli):
-    assert cli("ws_eval", "-o", "out/score", "SGNS", "v", "pairs").out == ""
-    cli("ws_eval", "-o", "out/score", "SGNS", "v", "pairs", "questions", code=1)
-    assert Path("out/score").read_text() == cli("ws_eval", "SGNS", "v", "pairs").out
-    assert "replace an input" in cli("ws_eval", "-o", "pairs", "SGNS", "v", "pairs", code=1).error
+    assert cli("ws_eval", "-o", "out/score.txt", "SGNS", "v", "pairs").out == ""
+    cli("ws_eval", "-o", "out/score.txt", "SGNS", "v", "pairs", "questions", code=1)
+    assert Path("out/score.txt").read_text() == cli("ws_eval", "SGNS", "v", "pairs").out
+    Path("pairs").rename("pairs.txt")
+    assert "replace an input" in cli("ws_eval", "-o", "pairs.txt", "SGNS", "v", "pairs.txt", code=1).error
 
 
 def test_3cosmul_has_no_score_without_cosines(cli, report):
@@ -173,7 +175,7 @@ def test_a_score_that_would_mean_nothing_is_an_error(cli, command, rows, message
 
 def test_callers_fix_the_items_and_rescore_any_part(model):
     save("small", WORDS[:60], model.vectors[:60])
-    small, full = (load_representation("SGNS", stem) for stem in ("small", "v"))
+    small, full = (load_vectors("SGNS", stem) for stem in ("small", "v"))
     task = load_similarity_task("pairs")
     items = task.covered_by(WORDS[:60])
     assert (items == evaluate_similarity(small, task).covered).all()
@@ -197,7 +199,7 @@ def test_the_mean_score_skips_unknown_words(model, monkeypatch):
     for name in ("ws353", "bruni_men", "simlex999", "luong_rare", "google", "msr"):
         Path(f"sets/{name}.txt").write_text(Path("questions" if name in ("google", "msr") else "pairs").read_text())
     rho, accuracy = model.evaluate_word_pairs("pairs")[1].statistic, model.evaluate_word_analogies("questions")[0]
-    scores = mean_score(load_representation("SGNS", "v"))
+    scores = mean_score(load_vectors("SGNS", "v"))
     assert len(scores) == 7 and scores["mean"] == pytest.approx((4 * rho + 2 * accuracy) / 6)
 
 
@@ -229,4 +231,5 @@ def test_words_stay_text_on_a_terminal_and_in_a_table(cli):
     assert cli("nearest", "SGNS", "odd", "a").out.split()[::2] == [r"\x1b[2j", "=cmd()", '"b']
     assert cli("similarity", "SGNS", "odd", "odd_pairs").out == "=cmd()\t\\x1b[2j\t0.000000\n"
     cli("nearest", "SGNS", "odd", "a", "-o", "near.tsv")
-    assert Path("near.tsv").read_text() == "\\x1b[2j\t1.000000\n'=cmd()\t0.000000\n'\"b\t-1.000000\n"
+    with Path("near.tsv").open() as table:
+        assert [row["word"] for row in csv.DictReader(table, delimiter="\t")] == [r"\x1b[2j", "'=cmd()", '"b']

@@ -1,5 +1,6 @@
 """Each of gensim's methods, held against gensim itself on the same vectors."""
 
+import pickle
 from pathlib import Path
 
 import gensim.models
@@ -58,6 +59,13 @@ ANSWERED = {
     "pairs": lambda kv: [kv.similarity("w1", "W1"), kv.distance("w1", "w9"), kv.rank("w1", "w9")],
     "sets": lambda kv: kv.n_similarity(["w1", "no", "w2"], ["w3", "w4"]),
     "distances": lambda kv: [kv.distances("w1"), kv.distances(VECTOR, ["w2", "w7"]), kv.closer_than("w1", "w9")],
+    "others": lambda kv: [
+        kv.norms if kv.fill_norms() is None else 0,
+        kv.word_vec("w2"),
+        kv.rank_by_centrality(WORDS[:5]),
+    ],
+    "cosines": lambda kv: [kv.cosine_similarities(VECTOR, MATRIX), kv.relative_cosine_similarity("w1", "w2", 3)],
+    "for all": lambda kv: kv.vectors_for_all(["w3", "no", "w1"], copy_vecattrs=True).most_similar("w1"),
     "odd one": lambda kv: kv.doesnt_match(["w1", "w2", "no", "w3", "w4"]),
 }
 
@@ -136,7 +144,77 @@ def test_files_go_both_ways(binary):
 
 
 def test_to_gensim_serves_for_the_rest():
+    with pytest.raises(AttributeError, match="wmdistance is gensim's own; to_gensim"):
+        OURS.wmdistance(["w1"], ["w2"])
+    with pytest.raises(AttributeError, match="expandos is gensim's own"):
+        OURS.expandos = {}
     assert_same(OURS.to_gensim().rank_by_centrality(WORDS), THEIRS.rank_by_centrality(WORDS))
     assert OURS.to_gensim().get_vecattr("w1", "count") == 620
     with pytest.raises(UsageError, match="append is not supported"):
         OURS.save_word2vec_format("vectors", append=True)
+
+
+def test_a_word_is_at_no_distance_from_itself():
+    assert {OURS.distance(word, word) for word in WORDS} == {0}
+
+
+def _keep_some(kv):
+    """As the scripts do that align two periods' vectors."""
+    kept = WORDS[20::-1]
+    kv.vectors = np.array([kv.vectors[kv.key_to_index[word]] for word in kept])
+    kv.key_to_index, kv.index_to_key = {word: row for row, word in enumerate(kept)}, kept
+
+
+CHANGES = {
+    "in place": lambda kv: kv.vectors.__setitem__(slice(None), kv.vectors @ MATRIX[:5]),
+    "one row": lambda kv: kv.vectors[2].__imul__(-9),
+    "assigned": lambda kv: setattr(kv, "vectors", MATRIX[::-1].copy()),
+    "one word": lambda kv: kv.__setitem__("w2", VECTOR),
+    "new words": lambda kv: kv.add_vectors(["w2", "x", 700], MATRIX[7:10] + 1),
+    "replaced": lambda kv: kv.add_vectors(["w2", "x"], MATRIX[7:9] + 1, replace=True),
+    "unit": lambda kv: kv.init_sims(replace=True),
+    "fewer": _keep_some,
+}
+
+
+@pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
+def test_a_change_is_seen_by_queries_and_by_save_and_not_by_the_file(change):
+    ours, theirs = KeyedVectors.load(OURS.save("before")), OURS.to_gensim()
+    ours.most_similar("w1")
+    change(ours), change(theirs)
+    theirs.fill_norms(force=True)
+    for kv in (ours, KeyedVectors.load(ours.save("after")), pickle.loads(pickle.dumps(ours))):
+        assert_same(kv.most_similar("w1", topn=70), theirs.most_similar("w1", topn=70))
+        assert_same([kv.matrix, kv.index_to_key], [theirs.vectors, theirs.index_to_key])
+        assert kv.get_vecattr("w1", "count") == 620
+    np.testing.assert_array_equal(KeyedVectors.load("before").matrix, MATRIX)
+
+
+def test_a_view_that_is_held_may_change_the_vectors_between_any_two_queries():
+    kv = KeyedVectors.of(WORDS, MATRIX.copy())
+    row = kv.vectors[2]
+    for sign in (1, -1, 1):
+        row[:] = sign * 50 * kv["w1"]
+        assert kv.most_similar("w1", topn=None)[2] == pytest.approx(sign) == kv.unit[1] @ kv.unit[2]
+    del row
+    assert np.shares_memory(kv.unit, kv.unit)  # With no view left, it is worked out once.
+
+
+def test_vectors_can_be_built_by_hand():
+    kv = KeyedVectors(5)
+    for number, vector in enumerate(MATRIX):
+        kv[100 + number] = vector
+    kv.add_vector("100", VECTOR)
+    assert KeyedVectors.load(kv.save("own")).index_to_key == [*range(100, 163), "100"]
+    assert kv.most_similar(101)[0][0] in kv and kv[101].tolist() == MATRIX[1].tolist()
+    OURS.save_word2vec_format("file")
+    kv["w3"] = VECTOR
+    kv.intersect_word2vec_format("file")
+    assert kv["w3"].tolist() == MATRIX[3].tolist() and kv.vectors_lockf.tolist() == [1] * 64 + [0]
+    with pytest.raises(KeyError):
+        kv.most_similar("W3")
+    with pytest.raises(UsageError, match="give a row of 5"):
+        kv["w4"] = [1, 2]
+    kv.vectors = MATRIX
+    with pytest.raises(UsageError, match="63 vectors for 65 words"):
+        kv.most_similar("100")

@@ -1,3 +1,0 @@
-"""An earlier home of `nearest`."""
-
-from hyperwords.representations.queries import nearest as nearest
