@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hyperwords.corpus.encoded import ID_MASK, LINE_START, EncodedCorpus
+from hyperwords.corpus.corpus import Corpus
+from hyperwords.corpus.encoded import ID_MASK
+from hyperwords.corpus.printed import Quotation
 from hyperwords.corpus.windows import Pairs, Windows
 from hyperwords.native.threads import ordered_map
 from hyperwords.progress import progress
 from hyperwords.settings import Runtime, Settings
 
 _PAIRS_AT_ONCE = 2**18
-_MARGIN = 5  # Tokens shown on each side of a pair
+_MARGIN = 7  # Tokens shown on each side of a pair
 _WIDEST_GAP = 1_000  # Of deleted tokens, across which a context is still looked for
 
 
@@ -26,9 +28,7 @@ class _Key(NamedTuple):
 class Cooccurrences:
     """One pass over the corpus counts these `(word, context)` pairs, and notes in which spans they are."""
 
-    def __init__(
-        self, corpus: EncodedCorpus, pairs: Sequence[tuple[str, str]], settings: Settings, runtime: Runtime
-    ) -> None:
+    def __init__(self, corpus: Corpus, pairs: Sequence[tuple[str, str]], settings: Settings, runtime: Runtime) -> None:
         self._windows = windows = Windows(corpus, settings)
         rows = {word: row for row, word in enumerate(windows.words)}
         self._keys = {pair: _key(*pair, rows, settings.pos) for pair in pairs}
@@ -42,7 +42,7 @@ class Cooccurrences:
         self._times = dict(zip(self._keys, times.astype(np.int64), strict=True))  # In each span
         self.counts: dict[tuple[str, str], float] = dict(zip(self._keys, weights.sum(axis=1).tolist(), strict=True))
 
-    def passages(self, pair: tuple[str, str], n: int) -> list[str]:
+    def passages(self, pair: tuple[str, str], n: int) -> list[Quotation]:
         """Up to `n` of the pair's occurrences, spread evenly through the corpus, with its two tokens in brackets."""
         times, key = self._times[pair], self._keys[pair]
         so_far, n = np.cumsum(times), min(n, int(times.sum()))
@@ -50,7 +50,7 @@ class Cooccurrences:
         for number in ((2 * each + 1) * int(so_far[-1]) // (2 * n) for each in range(n)):
             at = int(np.searchsorted(so_far, number, "right"))
             passages.append(self._quote(key, *self._locate(key, self._spans[at], number - so_far[at] + times[at])))
-        return list(dict.fromkeys(passages))
+        return list({each.text: each for each in passages}.values())
 
     def _tally(self, span: range) -> list[tuple[int, float]]:
         pairs = self._windows.pairs(span)
@@ -70,18 +70,18 @@ class Cooccurrences:
         place = span[bisect_right(span, number, key=lambda place: len(offsets_up_to(place)))]
         return place, int(offsets_up_to(place)[number])
 
-    def _quote(self, key: _Key, place: int, offset: int) -> str:
-        corpus, reach = self._windows.corpus, abs(offset) + _WIDEST_GAP
-        start = max(place - reach, 0)
-        ids, centre = corpus.ids.read(start, min(place + reach, len(corpus.ids))), place - start
-        lines = np.cumsum(ids >= LINE_START)
-        centre -= int(np.searchsorted(lines, own := lines[centre]))
-        tokens = [corpus.words[each] for each in (ids[lines == own] & ID_MASK).tolist()]
+    def _quote(self, key: _Key, place: int, offset: int) -> Quotation:
+        corpus, context = self._windows.corpus, self._windows.words[key.context]
+        start = max(place + offset - _WIDEST_GAP * (offset < 0), 0)
+        stop = min(place + offset + _WIDEST_GAP * (offset > 0) + 1, len(corpus.ids))
         # An offset is counted after gaps have closed, so in the text the context is that far away or farther.
-        beyond = range(centre + offset, len(tokens)) if offset > 0 else range(centre + offset, -1, -1)
-        other = next((at for at in beyond if tokens[at] == self._windows.words[key.context]), centre)
-        shown = range(max(min(centre, other) - _MARGIN, 0), min(max(centre, other) + _MARGIN + 1, len(tokens)))
-        return " ".join(f"[{tokens[at]}]" if at in (centre, other) else tokens[at] for at in shown)
+        beyond = list(enumerate((corpus.ids.read(start, stop) & ID_MASK).tolist(), start))[:: np.sign(offset)]
+        first, last = sorted([place, next((at for at, each in beyond if corpus.words[each] == context), place)])
+        whole, one, other = corpus.quote([first, first, last], [last + 1, first + 1, last + 1], _MARGIN)
+        if len(whole.match) < len(one.match) + len(other.match):  # A replacement made both out of one word.
+            return whole._replace(match=f"[{whole.match}]")
+        between = whole.match[len(one.match) : -len(other.match)]
+        return whole._replace(match=f"[{one.match}]{between}[{other.match}]")
 
 
 def _key(word: str, context: str, rows: dict[str, int], positional: bool) -> _Key:

@@ -17,7 +17,7 @@ from hyperwords.corpus.encode import MARK, encode_text
 from hyperwords.corpus.encoded import ID_MASK, TokenIds, take_runs
 from hyperwords.corpus.groups import groups_of
 from hyperwords.corpus.in_memory import TokenRows, encode_tokens, in_memory
-from hyperwords.corpus.index import Contents, index_origin, read_index, write_index
+from hyperwords.corpus.index import Contents, read_index, write_index, writing_index
 from hyperwords.corpus.preparation import Preparation, prepared_by_clean_corpus
 from hyperwords.corpus.printed import Excerpt, Quotation
 from hyperwords.corpus.reader import CorpusReader
@@ -26,7 +26,7 @@ from hyperwords.corpus.segmentation import check_segmented
 from hyperwords.corpus.source import index_suffixes
 from hyperwords.errors import UsageError, unknown_name
 from hyperwords.formats.arrays import ArrayFile
-from hyperwords.formats.artefact import PathLike, writing
+from hyperwords.formats.artefact import PathLike
 from hyperwords.keywords import CorpusKeywords
 from hyperwords.progress import log
 from hyperwords.settings import CLEANING, OPTIONS, READING, RESOURCES, RESPELLING, Runtime, Settings, split_runtime
@@ -127,7 +127,7 @@ class Corpus:
 
     def save(self, path: PathLike, **notes: object) -> Path:
         """Keep it as an index, which `Corpus` and every command open at once. `notes` go into its sidecar."""
-        with writing(path, index_origin()) as draft:
+        with writing_index(path) as draft:
             draft.notes |= notes
             write_index(draft, self.contents)
         return Path(path)
@@ -157,7 +157,9 @@ class Corpus:
         return Excerpt(" ".join([*left, ""]), " ".join(match), " ".join(["", *right]))
 
 
-def contents_of(source: Any, settings: Settings, runtime: Runtime, tokenized: bool, quotable: bool) -> Contents:
+def contents_of(
+    source: Any, settings: Settings, runtime: Runtime, tokenized: bool = False, quotable: bool = True
+) -> Contents:
     """Read any source as the settings say."""
     if isinstance(source, Corpus):
         source = source.contents

@@ -5,7 +5,8 @@ The file that has the index's own name holds a uint32 for each token. Beside it 
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
@@ -16,11 +17,11 @@ from hyperwords.corpus.encoded import TokenIds, digest_of, spans_of
 from hyperwords.corpus.metadata import Metadata
 from hyperwords.corpus.preparation import Preparation
 from hyperwords.corpus.printed import MovedText, Printed, PrintedText
-from hyperwords.corpus.source import INDEX
+from hyperwords.corpus.source import INDEX, index_suffixes
 from hyperwords.corpus.tokens import TokenList
 from hyperwords.errors import InputError
 from hyperwords.formats.arrays import ArrayFile, map_array, save_array
-from hyperwords.formats.artefact import Draft, Origin, PathLike, Sidecar, beside, digest_files, reading
+from hyperwords.formats.artefact import Draft, Origin, PathLike, Sidecar, beside, digest_files, reading, writing
 from hyperwords.formats.clashes import note_input
 from hyperwords.formats.vocabulary import WORDS
 from hyperwords.progress import progress
@@ -39,8 +40,14 @@ class Contents(NamedTuple):
     preparation: Preparation
 
 
-def index_origin(inputs: Iterable[PathLike] = ()) -> Origin:
-    return Origin(INDEX, "ids", inputs=list(inputs))
+@contextmanager
+def writing_index(path: PathLike, inputs: Sequence[PathLike] = ()) -> Iterator[Draft]:
+    """Enter this before the text is read, so that a bad place is an error at once."""
+    if Path(path).is_file() and not index_suffixes(path):
+        raise InputError(path, "this file is not an index, and would be replaced; choose another name")
+    with writing(path, Origin(INDEX, "ids", inputs=inputs)) as draft:
+        draft.path()
+        yield draft
 
 
 def write_index(draft: Draft, contents: Contents) -> None:

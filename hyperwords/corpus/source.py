@@ -58,12 +58,20 @@ def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
             continue
         if path.is_dir():
             yield from _walk(path, above | {folder.resolve()})
-        elif not _sidecar(path):
+        elif not _is_ours(path):
             yield path
 
 
+def _is_ours(path: Path) -> bool:
+    """Whether this is a sidecar, or a file that one lists, such as the phrases beside a cleaned text."""
+    if path.suffix in ("", ".txt"):
+        return False
+    sidecar = _sidecar(path.with_suffix(SIDECAR))
+    return bool(sidecar) and path.suffix in (SIDECAR, *sidecar["files"])
+
+
 def _sidecar(path: Path) -> Sidecar:
-    if path.suffix != SIDECAR or not path.is_file() or path.stat().st_size > _LARGEST_SIDECAR:
+    if not path.is_file() or path.stat().st_size > _LARGEST_SIDECAR:
         return {}
     with reading(path.with_suffix("")) as sidecar:
         return sidecar

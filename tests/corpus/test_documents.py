@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hyperwords as hw
+from hyperwords.analysis import describe
 from hyperwords.corpus import encoded, reader
 from hyperwords.corpus.encoded import ID_MASK
 from hyperwords.corpus.groups import choose_units, groups_of, variables
@@ -341,5 +342,6 @@ def test_describe(cli, table):
         {"name": "1945-2001", "documents": 2, "tokens": 4, "words": 2},
     ]
     assert (found["commonest"], found["first_line"]) == ({"five": 2}, "one a")
+    assert (found["copies"], describe(["A b.", "c", "a B", "", ""]).copies) == (0, 1)
     lines = [" ".join(line.split()) for line in cli("describe", table).out.splitlines()]
     assert {"documents 5", "year 4 1 1790 to 2001", "who 3 1 George (2); Millard (1); Franklin (1)"} <= set(lines)

@@ -7,7 +7,8 @@ from math import sqrt
 import numpy as np
 from hypothesis import strategies as st
 
-from hyperwords.corpus.encoded import LINE_START, EncodedCorpus
+from hyperwords.corpus.corpus import Corpus
+from hyperwords.corpus.encoded import LINE_START, TokenIds
 from hyperwords.formats.arrays import ArrayFile
 from hyperwords.native.draws import stream_key
 from hyperwords.settings import Settings
@@ -76,7 +77,7 @@ def encoded(lines):
     numbers = {word: number for number, word in enumerate(words)}
     ids = ArrayFile.scratch(None, np.uint32)
     ids.append(np.array([numbers[token] + LINE_START * (not at) for line in lines for at, token in enumerate(line)]))
-    return EncodedCorpus("corpus", words, np.array([counts[word] for word in words]), ids, "digest")
+    return Corpus(TokenIds("corpus", words, np.array([counts[word] for word in words]), ids, "digest"))
 
 
 def zipf_lines(seed, lines, longest, types=30):
