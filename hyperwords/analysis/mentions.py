@@ -13,12 +13,10 @@ from itertools import islice
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from hyperwords.corpus.documents import documents_of
-from hyperwords.corpus.encoded import ID_MASK, EncodedCorpus, spans_of
-from hyperwords.corpus.typed import has_phrases, spelled
+from hyperwords.corpus.corpus import Corpus
+from hyperwords.corpus.encoded import ID_MASK, spans_of
 from hyperwords.errors import InputError, UsageError
 from hyperwords.progress import log, progress
-from hyperwords.settings import Runtime
 
 _BATCH = 2**12  # Mentions
 _CONTEXT_WORDS_AT_ONCE = 2**18
@@ -63,11 +61,10 @@ class Query:
         ids: The tokens that can be part of a mention.
     """
 
-    def __init__(self, corpus: EncodedCorpus, terms: Sequence[str]) -> None:
+    def __init__(self, corpus: Corpus, terms: Sequence[str]) -> None:
         if not terms:
             raise UsageError("no word is given; name one")
         self.corpus, lexicon = corpus, _Lexicon(corpus)
-        self._bounds = _bounds_of(corpus)
         spellings = {term: lexicon.spell(term) for term in terms}
         arcs = {words: lexicon.arcs(words) for words in spellings.values()}
         found = {words: each for words, each in arcs.items() if self._occurs(len(words), each)}
@@ -75,6 +72,7 @@ class Query:
         if not found:
             close = get_close_matches(" ".join(spellings[terms[0]]), islice(corpus.words, 100_000))
             remedy = f"did you mean {', '.join(close)}?" if close else "try another word"
+            remedy = "if these are several words, put commas between them" if " " in terms[0] else remedy
             raise InputError(corpus.name, f"{missing} is not in this corpus; {remedy}")
         if missing:
             log.warning("not in this corpus, and left out: %s", missing)
@@ -106,8 +104,8 @@ class Query:
             offset = max(span.start - reach, 0)
             ids = file.read(offset, min(span.stop + reach, len(file))) & ID_MASK
             starts = np.flatnonzero(begins.take(ids))
-            documents = np.searchsorted(self._bounds, offset + starts, "right") - 1
-            limits = np.minimum(self._bounds[documents + 1] - offset, len(ids))
+            documents = self.corpus.documents.at(offset + starts)
+            limits = np.minimum(self.corpus.documents.bounds[documents + 1] - offset, len(ids))
             stops = np.max([_stops(ids, starts, limits, *phrase) for phrase in phrases], axis=0)
             outermost = stops > np.maximum.accumulate(np.append(0, stops))[:-1]
             found = Mentions(offset + starts, offset + stops, documents, ids[starts].astype(np.int64))
@@ -128,18 +126,18 @@ def _stops(ids: np.ndarray, starts: np.ndarray, limits: np.ndarray, length: int,
 class _Lexicon:
     """A corpus's tokens, and the words inside those that are joined phrases."""
 
-    def __init__(self, corpus: EncodedCorpus) -> None:
-        self._history = corpus.history
+    def __init__(self, corpus: Corpus) -> None:
+        self._preparation = corpus.preparation
         self._ids = {token: at for at, token in enumerate(corpus.words)}
         self._inside: dict[str, list[tuple[int, list[str]]]] = defaultdict(list)
-        for token, at in self._ids.items() if has_phrases(corpus.history) else ():
+        for token, at in self._ids.items() if corpus.preparation.joined else ():
             if "_" in token and all(parts := token.split("_")):
                 for part in set(parts):
                     self._inside[part].append((at, parts))
 
     def spell(self, term: str) -> tuple[str, ...]:
         if term not in self._ids:
-            term = spelled([term.replace("*", _STAR)], self._history, " ")[0].replace(_STAR, "*")
+            term = self._preparation.spell([term.replace("*", _STAR)], self._ids, " ")[0].replace(_STAR, "*")
         whole = not self._inside and (term in self._ids or is_pattern(term))  # Its _ joins nothing, as in "head_nn".
         return tuple((term if whole else term.replace("_", " ")).split())
 
@@ -177,17 +175,25 @@ def expand(pattern: str, words: Iterable[str]) -> list[str]:
     return list(filter(re.compile(first if last is None else f"{first}{between}.*{last}").fullmatch, words))
 
 
-def sampled_mentions(corpus: EncodedCorpus, chances: np.ndarray, seed: int = 1) -> Iterator[Mentions]:
-    """Every token as a mention, with the chance that its id has."""
-    bounds, random = _bounds_of(corpus), np.random.default_rng(seed)
+def sampled_mentions(corpus: Corpus, chances: np.ndarray, seed: int = 1, every: int = 1) -> Iterator[Mentions]:
+    """Each token as a mention, with the chance that its id has. With `every`, only one span in so many is read."""
+    wanted = chances > 0
     with progress("finding mentions", len(corpus.ids), "tokens") as advance:
-        for span in spans_of(corpus.ids):
+        for span in islice(spans_of(corpus.ids), 0, None, every):
             ids = corpus.ids.read(span.start, span.stop) & ID_MASK
-            drawn = np.flatnonzero(random.random(len(ids)) < chances.take(ids))
+            drawn = np.flatnonzero(wanted.take(ids))
+            drawn = drawn[draws_at(span.start + drawn, seed) < chances.take(ids[drawn])]
             starts = span.start + drawn
-            documents = np.searchsorted(bounds, starts, "right") - 1
-            yield from Mentions(starts, starts + 1, documents, ids[drawn].astype(np.int64)).batches()
-            advance(len(span))
+            yield from Mentions(starts, starts + 1, corpus.documents.at(starts), ids[drawn].astype(np.int64)).batches()
+            advance(min(every * len(span), len(corpus.ids) - span.start))
+
+
+def draws_at(places: np.ndarray, seed: int) -> np.ndarray:
+    """A random number from 0 to 1 for each place, which is the same whatever else is drawn (SplitMix64)."""
+    state = (places.astype(np.uint64) + np.uint64(seed % 2**24 << 40)) * np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        state = (state ^ state >> np.uint64(shift)) * np.uint64(factor)
+    return (state >> np.uint64(11)) / 2.0**53
 
 
 class Contexts:
@@ -196,9 +202,8 @@ class Contexts:
     `rows` has the row of `vectors` for each of the corpus's ids, or -1 for one that is to be passed over.
     """
 
-    def __init__(self, corpus: EncodedCorpus, rows: np.ndarray, vectors: np.ndarray, win: int) -> None:
+    def __init__(self, corpus: Corpus, rows: np.ndarray, vectors: np.ndarray, win: int) -> None:
         self.corpus, self.rows, self.vectors, self.win = corpus, rows, vectors, win
-        self._bounds = _bounds_of(corpus)
 
     def means(self, mentions: Mentions) -> tuple[Mentions, np.ndarray]:
         """The mentions that have a known word near them, and the plain mean of those words' vectors for each."""
@@ -212,7 +217,7 @@ class Contexts:
         weights = np.concatenate([weights[::-1], weights]).astype(np.float32)
         sums, known = [np.empty((0, self.vectors.shape[1]), np.float32)], [np.empty(0, np.int64)]
         for batch in mentions.batches(max(1, _CONTEXT_WORDS_AT_ONCE // len(weights))):
-            ids = ids_around(self.corpus, batch, self.win, self._bounds)
+            ids = ids_around(self.corpus, batch, self.win)
             rows = np.where(ids >= 0, self.rows[ids], -1)
             present = rows >= 0
             known.append(present.sum(axis=1))
@@ -221,9 +226,9 @@ class Contexts:
         return np.concatenate(sums), np.concatenate(known)
 
 
-def ids_around(corpus: EncodedCorpus, mentions: Mentions, win: int, bounds: np.ndarray | None = None) -> np.ndarray:
+def ids_around(corpus: Corpus, mentions: Mentions, win: int) -> np.ndarray:
     """For each mention, the `win` tokens before it and the `win` after, with -1 beyond the ends of its document."""
-    bounds = _bounds_of(corpus) if bounds is None else bounds
+    bounds = corpus.documents.bounds
     places = np.hstack([mentions.starts[:, None] + np.arange(-win, 0), mentions.stops[:, None] + np.arange(win)])
     inside = (places >= bounds[mentions.documents, None]) & (places < bounds[mentions.documents + 1, None])
     ids, blocks = np.empty(places.shape, np.int64), mentions.starts // _READ_AT_ONCE
@@ -238,7 +243,3 @@ def sum_by(groups: np.ndarray, values: np.ndarray, count: int | None = None) -> 
     """Add up the rows of `values` in each of `count` groups, which are numbered from 0."""
     shape = (int(groups.max(initial=-1)) + 1 if count is None else count, len(groups))
     return csr_matrix((np.ones(len(groups), values.dtype), (groups, np.arange(len(groups)))), shape) @ values
-
-
-def _bounds_of(corpus: EncodedCorpus) -> np.ndarray:
-    return documents_of(corpus, Runtime()).bounds.map()
