@@ -2,6 +2,7 @@
 
 import json
 import random
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -9,11 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hyperwords as hw
-from hyperwords.analysis.alignment import align
-from hyperwords.corpus.corpus import as_corpora
-from hyperwords.corpus.typed import spelled
+from hyperwords.corpus.preparation import Preparation, check_comparable
+from hyperwords.corpus.samples import read_together
 from hyperwords.errors import InputError, UsageError
-from hyperwords.formats.checkpoint import Checkpoint
 from hyperwords.settings import Runtime, Settings
 from hyperwords.stages.workspace import Workspace
 from tests.reference.tokens import decoded
@@ -32,17 +31,6 @@ def write(name, text):
 
 def words_of(stem):
     return Path(f"{stem}.words.vocab").read_bytes().decode().split()
-
-
-def as_release_1_0_wrote(path):
-    """Its sidecars and checkpoints say nothing of the rules."""
-    data = Path(path).read_bytes()
-    head, _, rest = data.partition(b"\n") if path.endswith("checkpoint") else (data, b"", b"")
-    header = json.loads(head)
-    for table in (header, header.get("settings", {}), *(run["settings"] for run in header.get("runs", ()))):
-        for key in ("history", "rules", "job"):
-            table.pop(key, None)
-    Path(path).write_bytes(json.dumps(header).encode() + b"\n" + rest)
 
 
 @pytest.fixture(autouse=True)
@@ -83,28 +71,27 @@ def test_typed_words_are_found_when_the_lists_are_gone(cli, commands):
             assert found["words"] == ["united_states", "tür"] and found["contexts"][0]["counts"]
 
 
-@pytest.mark.parametrize("edit", [{"prepared": 3}, {"prepared": {"replacements": {"a": 1}}}, {"rules": [2]}])
-def test_a_history_that_was_edited_wrongly_is_refused(cli, edit):
+@pytest.mark.parametrize("edit", [3, {"clean": "yes"}, {"lines": [2]}])
+def test_a_record_that_was_edited_wrongly_is_refused(cli, edit):
     cli("corpus2vectors", "--method", "ppmi", "text", ".")
-    write("ppmi.json", json.dumps(json.loads(Path("ppmi.json").read_bytes()) | {"history": edit}))
-    assert "sidecar is damaged" in cli("nearest", "ppmi", "Thür", code=1).error
+    write("ppmi.json", json.dumps(json.loads(Path("ppmi.json").read_bytes()) | {"preparation": edit}))
+    assert "is damaged" in cli("nearest", "ppmi", "Thür", code=1).error
 
 
 def test_exported_vectors_keep_the_cleaning(cli):
     cli(*TRAIN, *LISTS, "text", "out")
     cli("export", "out/sgns", "exported")
-    assert all(word in hw.load(path) for word in TYPED for path in ("exported", "out/vectors.txt"))
+    assert all(word in hw.load(path) for word in TYPED.keys() - {"Thür"} for path in ("exported", "out/vectors.txt"))
     write("anchors", "\n".join(PIECES))
     cli("align", "--anchors", "anchors", "VECTORS", "exported", "out/vectors.txt", "aligned")
-    assert "Thür" in hw.load("aligned")
-    assert "united_states" in align(hw.load("exported"), hw.load("aligned"), anchors=PIECES).anchors
+    assert "United States" in hw.load("aligned")
 
 
-@given(st.text(" aZ7'_-.,’İﬁ\u0301\t\0\ud800", min_size=1), st.booleans(), st.booleans(), st.sampled_from([1, 2]))
-def test_a_typed_word_is_spelt_as_the_corpus_spells_it(word, ascii, keep_case, rules):
+@given(st.text(" aZ7'_-.,’İﬁ\u0301\t\0\ud800", min_size=1), st.booleans(), st.booleans())
+def test_a_typed_word_is_spelt_as_the_corpus_spells_it(word, ascii, keep_case):
     written = word.replace("\0", " ").replace("\ud800", " ")
-    corpus = hw.Corpus([f"x {written}"], ascii=ascii, keep_case=keep_case, rules=rules, cpu=1)
-    assert spelled([word], corpus.history) == ["_".join(decoded(corpus)[0][1:])]
+    corpus = hw.Corpus([f"x {written}"], ascii=ascii, keep_case=keep_case, cpu=1)
+    assert corpus.preparation.spell([word]) == ["_".join(decoded(corpus)[0][1:])]
 
 
 def test_tokens_that_were_not_cleaned_are_looked_up_as_they_are():
@@ -121,7 +108,7 @@ def test_an_unknown_word_shows_the_keys_that_hold_it(cli, word, keys):
     assert cli("nearest", "VECTORS", "vectors", word, code=1).error.endswith(f"did you mean {keys}?")
 
 
-def test_word_lists_are_cleaned_and_a_notice_counts_what_never_occurs(cli):
+def test_word_lists_are_cleaned_and_a_warning_counts_what_never_occurs(cli):
     write("list", "The\ncafe\u0301 12\nUnited States\nThür\nunicorn\n")
     listed, command = {"the", "café", "united_states", "tür"}, ["corpus2vectors", "--method", "ppmi", *LISTS]
     assert (
@@ -144,7 +131,7 @@ def test_the_list_of_phrases_can_be_given_back(cli):
 
 def test_texts_that_are_compared_get_the_same_phrases():
     often, seldom = [f"a{at} new york b{at}" for at in range(9)], ["new york"]
-    corpora = as_corpora([often, seldom], Settings(phrases="auto"), Runtime(cpu=1))
+    corpora = read_together([often, seldom], Settings(phrases="auto"), Runtime(cpu=1))
     assert list(corpora[1].words) == ["new_york"]
 
 
@@ -179,46 +166,88 @@ def test_a_sweep_scores_the_words_as_its_corpus_spells_them(cli):
     assert "\t18\t" in Path("sweep/results.tsv").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("rules", [1, 2])
-def test_a_checkpoint_is_resumed_by_its_own_rules(cli, monkeypatch, rules):
-    def save_and_stop(*arguments):
-        save(*arguments)
-        raise KeyboardInterrupt
-
-    write("stop", "The\n")
-    save, command = Checkpoint.save, [*TRAIN, "--stop", "stop", "text", "out"]
-    with monkeypatch.context() as patch:
-        patch.setattr(Checkpoint, "save", save_and_stop)
-        cli(*command, "--rules", rules, code=130)
-    if rules == 1:
-        as_release_1_0_wrote("out/sgns.checkpoint")
-    cli(*command, "--resume")
-    assert [word in words_of("out/sgns") for word in ("one,two", "the")] == [rules == 1] * 2
+def test_a_model_tokenises_any_text_as_its_corpus_was(cli):
+    write("text", Path("text").read_text("utf-8") + "Rare pair\n" * 5)
+    flags = ["--replace", "old.txt", "--phrases", "auto"]
+    cli("corpus2vectors", "--method", "ppmi", "--thr", 9, *flags, "text", "out")
+    tokens = cli("clean_corpus", *flags, "text").out.split()
+    assert {"united_states", "tür", "rare_pair"} <= set(tokens)
+    assert hw.load("out/ppmi").tokenize(Path("text").read_text("utf-8")) == tokens
 
 
-def test_work_that_goes_on_from_release_1_0_keeps_its_rules(cli):
-    cli(*TRAIN, "--rules", 1, "text", "old")
-    as_release_1_0_wrote("old/sgns.json")
-    assert "One,two" in hw.load("old/sgns") and "Field" not in hw.load("old/sgns")
-    assert "--rules 1" in cli("explain", "--corpus", "text", "old/sgns", "ﬁeld", "one,two").err
-    assert "cleaning by --rules 1" in cli(*TRAIN, "--extend", "old/sgns", "text", "more").err
-    assert words_of("more/sgns") == words_of("old/sgns")
-    assert (
-        "differ in --replace, --phrases, --rules"
-        in cli(*TRAIN, *LISTS, "--rules", 2, "--init", "old/sgns", "text", "x").err
+@pytest.mark.parametrize("way", ["file", "dict"])
+def test_only_one_file_has_the_names_that_were_replaced_and_the_model_opens_without_it(cli, caplog, in_tmp, way):
+    write("old.txt", "Thür person1\n")
+    write("stop", "w1\n")
+    if way == "file":
+        lists = ["--replace", in_tmp / "old.txt", "--stop", in_tmp / "stop", "--phrases", in_tmp / "phrases.txt"]
+        assert "sgns.replacements" in cli(*TRAIN, *lists, in_tmp / "text", "out").err
+    else:
+        Path("out").mkdir()
+        hw.fit("text", "sgns", dim=8, epochs=1, replace={"Thür": "person1"}, stop=in_tmp / "stop").save("out/sgns")
+    cli("export", "out/sgns", "out/exported.txt")
+    cli("axis", "--axis", "w2:w3", "out/sgns", "-o", "out/axis.html")
+    cli("phrases", "--replace", in_tmp / "old.txt", "text", "-o", "out/phrases.csv")
+    secrets = [in_tmp.name.encode(), "thür".encode(), "Thür".encode(), b"h\\u00fcr"]
+    holders = [path.name for path in Path("out").iterdir() if any(each in path.read_bytes() for each in secrets)]
+    assert holders == ["sgns.replacements"] and "Thür" in hw.load("out/sgns")
+    Path("out/sgns.replacements").unlink()
+    assert "Person1" in hw.load("out/sgns") and "Thür" not in hw.load("out/sgns")
+
+
+def test_an_older_sidecar_is_upgraded_and_its_words_are_found():
+    first = {"clean": True, "keep_case": False, "rules": 1, "replace": "/a/old", "replacements": {"thür": "tür"}}
+    history = {"prepared": first | {"metadata": "/a/table.csv"}, "phrases": "auto"}
+    words = ["l'europe", "one,two", "tür", "new_york"]
+    preparation = Preparation.read("old", {"history": history}, words)
+    assert preparation.spell(["L’Europe", "One,two", "Thür", "New York"], words) == words
+    assert preparation.tokenize("Thür in New York") == ["tür", "in", "new_york"]
+    assert "/a" not in str(preparation.record()) and preparation.metadata == "table.csv"
+    assert preparation.spell(["l'Europe"], ["europe"]) == ["europe"]
+
+
+def test_models_with_and_without_phrases_are_not_compared(caplog):
+    plain, joined, cased = (
+        hw.Corpus("text", **flags).preparation for flags in ({}, {"phrases": "auto"}, {"keep_case": True})
     )
+    with pytest.raises(InputError, match="new: this has phrases joined, and old has none"):
+        check_comparable({"old": plain, "new": joined})
+    check_comparable({"ours": joined, "other people's": Preparation()})
+    assert "differ" not in caplog.text
+    check_comparable({"old": plain, "new": cased})
+    assert "old and new differ in" in caplog.text and "case" in caplog.text
 
 
-def test_folders_of_release_1_0_keep_their_rules(cli):
-    write("grid.toml", 'methods = ["ppmi"]\nthr = 1\nsimilarity = ["pairs.txt"]')
-    write("pairs.txt", "".join(f"w{at} w{at + 1} {at}\n" for at in range(12)))
-    cli("sweep", "--cpu", 1, "--rules", 1, "grid.toml", "text", "sweep")
-    built = sorted(Path("sweep/artefacts").iterdir())
-    as_release_1_0_wrote("sweep/plan.json")
-    for _ in range(2):
-        cli("sweep", "--cpu", 1, "grid.toml", "text", "sweep")
-    assert sorted(Path("sweep/artefacts").iterdir()) == built
+def test_a_phrase_is_no_formula_and_comes_back_as_it_was(cli):
+    write("sums", "".join(f"a{at} =1+1 two b{at}\n" for at in range(9)))
+    for name in ("found.csv", "found.txt"):
+        cli("phrases", "--no-clean", "sums", "-o", name)
+        assert Path(name).read_text("utf-8").splitlines()[1].startswith("'=1+1 two")
+        assert "=1+1_two" in hw.Corpus("sums", clean=False, phrases=name).words
 
-    Workspace(Path("text"), Path("out"), lambda method: Settings(thr=1, rules=1), Runtime(cpu=1)).update("ppmi")
-    as_release_1_0_wrote("out/text.json")
-    assert not Workspace(Path("text"), Path("out"), lambda method: Settings(thr=1), Runtime(cpu=1)).update("ppmi")
+
+@pytest.mark.parametrize(
+    ("words", "segmenter"),
+    [
+        ("我们 今天 在 学校 学习 历史", "jieba"),
+        ("私 は 学校 で 歴史 を 学ぶ", "MeCab"),
+        ("ฉัน เรียน ภาษา ที่ โรงเรียน วันนี้", "PyThaiNLP"),
+    ],
+)
+def test_text_that_is_not_segmented_is_refused(words, segmenter):
+    segmented = [" ".join(random.Random(at).choices(words.split(), k=7)) for at in range(99)]
+    clauses = [line.replace(" ", "") for line in segmented]
+    with pytest.raises(InputError, match=segmenter):
+        hw.Corpus(clauses)
+    assert set(hw.Corpus(segmented).words) == set(words.split())
+    assert clauses[0] in hw.Corpus([f"{'they wrote in their own tongue ' * 9} {each}" for each in clauses]).words
+
+
+def test_wrapped_prose_gives_the_same_corpus_in_a_file_or_in_cells():
+    prose = [" ".join(lines) for lines in zip(*[iter(Path("text").read_text("utf-8").splitlines())] * 8, strict=True)]
+    wrapped = [textwrap.fill(each) for each in prose]
+    write("wrapped.txt", "\n\n".join(wrapped))
+    write("wrapped.jsonl", "\n".join(json.dumps({"text": each}) for each in wrapped))
+    assert {hw.Corpus(each).digest for each in ("wrapped.txt", "wrapped.jsonl", wrapped)} == {hw.Corpus(prose).digest}
+    for flags in ({"clean": False}, {"lines": "keep"}):
+        assert len(decoded(hw.Corpus("wrapped.txt", **flags))) > 5 * len(prose)

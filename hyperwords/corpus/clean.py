@@ -72,12 +72,6 @@ def clean_blocks(
     return ordered_map(lambda job: work(_clean(*job, rules, located)[0]), _with_gaps(blocks, rules), threads)
 
 
-def map_cleaned(
-    work: Callable[[Block], Result], blocks: Iterable[Block], settings: Settings, threads: int
-) -> Iterator[Result]:
-    return clean_blocks(lambda cleaned: work(cleaned.block), blocks, settings, threads)
-
-
 def clean_text(text: str, settings: Settings) -> str:
     """Clean one document that is in memory."""
     data = text.replace("\0", " ").encode(errors="replace")

@@ -3,11 +3,9 @@
 Function words are common, short, and spread evenly through a text, while a word with a subject comes in bursts.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from hyperwords.corpus.encoded import ID_MASK, spans_of
+from hyperwords.corpus.encoded import ID_MASK, TokenIds, spans_of
 from hyperwords.formats.arrays import ArrayFile
 from hyperwords.native.jit import kernel
 
@@ -20,7 +18,8 @@ _SHUFFLED = 0.15  # Where the usual word is less bursty than this, the text's or
 class FunctionWords:
     """Some words are `sure` to be function words, and more are `likely` ones. Both are indexed by id."""
 
-    def __init__(self, words: Sequence[str], counts: np.ndarray, ids: ArrayFile) -> None:
+    def __init__(self, corpus: TokenIds) -> None:
+        words, counts, ids = corpus.words, corpus.counts, corpus.ids
         self._counts, self.sure, self.likely = counts, np.zeros(len(counts), bool), np.zeros(len(counts), bool)
         common = counts[counts >= max(_RAREST * len(ids), _FEWEST)]
         if not len(common):

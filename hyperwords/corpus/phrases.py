@@ -1,6 +1,7 @@
 """Find the phrases of a corpus: words that come together far more often than chance would have it.
 
 A first round scores pairs of words. Those that pass are joined, and a second round scores the pairs that hold one.
+Function words alone, such as `it is`, make no phrase.
 """
 
 from collections.abc import Collection, Iterable
@@ -11,6 +12,7 @@ import numpy as np
 
 from hyperwords.corpus.adjacent import adjacent_pairs
 from hyperwords.corpus.encoded import TokenIds
+from hyperwords.corpus.function_words import FunctionWords
 from hyperwords.corpus.rewriting import Words, rewrite
 from hyperwords.settings import Runtime
 
@@ -36,7 +38,7 @@ def phrases_of(
     connectors: Collection[str] = CONNECTORS,
 ) -> dict[Words, Phrase]:
     """The phrases that occur `min_count` times or more and have an NPMI above `threshold`, the commonest first."""
-    short = _scored_pairs(corpus, min_count, threshold, connectors, runtime)
+    short = _scored_pairs(corpus, min_count, threshold, connectors, runtime, FunctionWords(corpus))
     rules = joining(short)
     joined, _ = rewrite(corpus, rules, runtime)
     parts = {token: words for words, (token,) in rules.items()}
@@ -55,7 +57,12 @@ def joining(phrases: Iterable[Words]) -> dict[Words, Words]:
 
 
 def _scored_pairs(
-    corpus: TokenIds, min_count: int, threshold: float, connectors: Collection[str], runtime: Runtime
+    corpus: TokenIds,
+    min_count: int,
+    threshold: float,
+    connectors: Collection[str],
+    runtime: Runtime,
+    function_words: FunctionWords | None = None,
 ) -> dict[Words, tuple[int, float, float]]:
     """The count and the two scores of each pair that passes."""
     words, tokens = corpus.words[: int((corpus.counts >= min_count).sum())], len(corpus.ids)
@@ -65,6 +72,8 @@ def _scored_pairs(
         product = corpus.counts[pairs.first].astype(np.float64) * corpus.counts[pairs.second]
         npmi = np.log(pairs.counts / product * tokens) / np.log(tokens / pairs.counts)
         runs, passes = np.column_stack([pairs.first, pairs.between, pairs.second]), npmi > threshold
+        if function_words:
+            passes &= ~function_words.make_up(pairs.first, pairs.second, pairs.counts)
         columns = (each[passes].tolist() for each in (runs, pairs.counts, npmi, (pairs.counts - min_count) / product))
         for run, *scores in zip(*columns, strict=True):
             found[tuple(words[at] for at in run if at >= 0)] = scores

@@ -17,7 +17,7 @@ from hyperwords.errors import InputError
 from hyperwords.formats.artefact import SIDECAR, Draft, PathLike, Sidecar, beside, reading
 from hyperwords.limits import MAX_PHRASE_WORDS, MAX_TOKEN_BYTES
 from hyperwords.progress import log
-from hyperwords.settings import CLEANING, OPTIONS, READING, SOURCE, Settings
+from hyperwords.settings import OPTIONS, READING, Settings
 
 REPLACEMENTS = ".replacements"
 PHRASES = ".phrases"
@@ -151,11 +151,13 @@ class Preparation:
         """The settings that spell another text's words in this way, less what clean_corpus has done to its files."""
         done = prepared_by_clean_corpus(files) or Preparation()
         settings: dict[str, Any] = {"ascii": self.ascii, "keep_case": self.keep_case} if self.clean else {}
-        if self.replacements and not done.replaced:
-            settings["replace"] = self.replacements
-        if self.phrases and not done.joined:
-            settings["phrases"] = self.phrases
-        return settings
+        if self.replaced and not (self.replacements or done.replaced):
+            log.warning("the model's text had spellings replaced, but the table is not beside it, so this text has not")
+        if done.replacements or not done.replaced:
+            settings["replace"] = {old: new for old, new in self.replacements.items() if old not in done.replacements}
+        if done.phrases or not done.joined:
+            settings["phrases"] = sorted(set(self.phrases).difference(done.phrases))
+        return {name: value for name, value in settings.items() if value or name in _CLEANING}
 
     def reading_settings(self, files: Sequence[PathLike] = ()) -> dict[str, Any]:
         """The settings that give the same tokens again, from the text as it was written or from clean_corpus's."""
@@ -317,16 +319,6 @@ def _write_list(path: Path, entries: object) -> None:
 
 
 # A bridge, until their users take a Preparation
-
-
-def text_history(sources: Iterable[object], settings: Settings, clean: bool) -> dict[str, Any]:
-    """The history of a text that is about to be read. If clean_corpus wrote it, that run's history is `prepared`."""
-    if clean:
-        history = settings.identity((*SOURCE, *CLEANING)) | {"clean": True, "rules": 2}
-    else:  # A single stage is given tokens, and does not know whether they were cleaned.
-        history = settings.identity(SOURCE if settings.clean else [*SOURCE, "clean"])
-    prepared = preparation_of(sources)
-    return history | ({"prepared": prepared} if prepared else {})
 
 
 def preparation_of(sources: Iterable[object]) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """--replace and --phrases: what is done to a corpus's tokens once they are read and cleaned."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ from hyperwords.corpus.phrases import joining, phrases_of
 from hyperwords.corpus.preparation import Preparation
 from hyperwords.corpus.rewriting import Words, rewrite
 from hyperwords.errors import InputError, UsageError
-from hyperwords.formats.spellings import Replacement, read_phrases, read_replacements
+from hyperwords.formats.word_list import Replacement, read_replacements, read_words
 from hyperwords.limits import MAX_PHRASE_WORDS
 from hyperwords.progress import log
 from hyperwords.settings import Runtime, Settings
@@ -29,10 +28,9 @@ class Respelling:
         self._replacements = {tuple(old.split(" ")): tuple(new.split(" ")) for old, new in table.items()}
         self._preparation = preparation.then(Preparation(replaced=bool(table), replacements=table))
         self._finds_phrases = settings.phrases == "auto"
-        self._phrases: list[Words] = []
-        if (given := settings.phrases) and not self._finds_phrases:
-            name, listed = (given, read_phrases(given)) if isinstance(given, Path) else ("phrases", list(given))
-            self._phrases = _phrases(listed, self._preparation, name)
+        self._phrases = (
+            _phrases(settings.phrases, self._preparation) if settings.phrases and not self._finds_phrases else []
+        )
 
     def apply(self, corpus: TokenIds, runtime: Runtime) -> tuple[TokenIds, Preparation]:
         """Replacements come first, so that a phrase is found in all its spellings."""
@@ -54,10 +52,9 @@ def still_to_do(settings: Settings, done: Preparation, name: str) -> Settings:
     """The replacements and phrases of the settings that a corpus has not had. It cannot have others than it had."""
     if done.replacements and settings.replace and _replacements(settings.replace, done) != done.replacements:
         raise UsageError(f"{name} was read with other replacements; drop --replace, or read its text again")
-    if done.phrases and settings.phrases not in (None, "auto"):
-        wanted = Respelling(Settings(phrases=settings.phrases), replace(done, phrases=()))._phrases
-        if set(map(" ".join, wanted)) != set(done.phrases):
-            raise UsageError(f"{name} was read with other phrases joined; drop --phrases, or read its text again")
+    listed = None if settings.phrases == "auto" else settings.phrases
+    if done.phrases and listed and set(map(" ".join, _phrases(listed, done))) != set(done.phrases):
+        raise UsageError(f"{name} was read with other phrases joined; drop --phrases, or read its text again")
     return Settings(
         replace=None if done.replaced else settings.replace, phrases=None if done.joined else settings.phrases
     )
@@ -79,7 +76,8 @@ def _replacements(given: Path | Sequence[Sequence[str]], preparation: Preparatio
     return table
 
 
-def _phrases(listed: Sequence[str], preparation: Preparation, name: str | Path) -> list[Words]:
+def _phrases(given: Path | Sequence[str], preparation: Preparation) -> list[Words]:
+    name, listed = given if isinstance(given, Path) else "phrases", read_words(given)
     texts = preparation.spell([each if " " in each else each.replace("_", " ") for each in listed], joiner=" ")
     if any(text.count(" ") >= MAX_PHRASE_WORDS for text in texts):
         raise InputError(name, _TOO_LONG)

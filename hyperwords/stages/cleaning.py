@@ -37,7 +37,8 @@ def clean_corpus(
         if not draft.suffixes:
             _refuse_own_output(files, stream)
         preparation, texts = _cleaned(corpora, settings, runtime)
-        draft.notes["preparation"] = preparation.record()
+        if draft.suffixes:
+            preparation.save(draft)  # The models that are built from this file take it over.
         digest, has_words = hashlib.sha256(), False
         for text in texts:
             stream.write(text)

@@ -1,14 +1,16 @@
 import random
 from collections import Counter
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import hyperwords as hw
 from hyperwords.corpus import adjacent, rewriting
+from hyperwords.corpus.function_words import burstiness
 from hyperwords.corpus.phrases import CONNECTORS
-from hyperwords.corpus.typed import spelled
+from hyperwords.corpus.preparation import Preparation
 from hyperwords.settings import Runtime
 from tests.reference import phrases as reference
 from tests.reference.extras import needs
@@ -30,13 +32,13 @@ def lines():
 @given(LINES, st.dictionaries(RUNS, RUNS, max_size=5), st.integers(1, 9))
 def test_rewriting_agrees_with_the_reference(monkeypatch, lines, rules, size):
     monkeypatch.setattr(rewriting, "_TOKENS_AT_ONCE", size)
-    corpus, _ = rewriting.rewrite(hw.Corpus(lines, cpu=1), rules, RUNTIME)
+    corpus, _ = rewriting.rewrite(hw.Corpus(lines, cpu=1).encoded, rules, RUNTIME)
     expected = [reference.rewritten(line, rules) for line in lines]
     assert decoded(corpus) == expected
     assert list(zip(corpus.words, corpus.counts, strict=True)) == ranked(expected)
     assert corpus.digest == hw.Corpus(expected, cpu=1).digest
-    history = {"replace": "a file", "replacements": {" ".join(old): " ".join(new) for old, new in rules.items()}}
-    assert spelled([" ".join(line) for line in lines], history) == ["_".join(line) for line in expected]
+    table = {" ".join(old): " ".join(new) for old, new in rules.items()}
+    assert [Preparation(replacements=table).tokenize(" ".join(line)) for line in lines] == expected
 
 
 @given(LINES, st.sets(st.sampled_from("abc")), st.integers(1, 3), st.integers(1, 40))
@@ -44,7 +46,7 @@ def test_adjacent_words_are_counted_as_by_the_reference(monkeypatch, lines, conn
     monkeypatch.setattr(adjacent, "_keys_at_once", lambda tokens, runtime: size)
     corpus, found, distinct = hw.Corpus(lines, cpu=1), Counter(), 0
     ids = [at for at, word in enumerate(corpus.words) if word in connectors]
-    for pairs in adjacent.adjacent_pairs(corpus, ids, min_count, RUNTIME):
+    for pairs in adjacent.adjacent_pairs(corpus.encoded, ids, min_count, RUNTIME):
         for first, between, second, count in zip(*pairs[:4], strict=True):
             found[tuple(corpus.words[at] for at in (first, *between, second) if at >= 0)] += count
         distinct += pairs.distinct
@@ -105,3 +107,25 @@ def test_a_text_with_no_pairs_has_no_phrases(caplog):
     assert hw.find_phrases(["alone"]) == []
     assert list(hw.Corpus(["of the"], phrases="auto").words) == ["of", "the"]
     assert "found no phrase" in caplog.text
+
+
+def test_function_words_alone_make_no_phrase():
+    """Each chapter has its own subjects, and all share the little words, which go with any of those."""
+    draw, lines = random.Random(1), []
+    little = ["ol", "ul", "ta", "ne", "ko", "mi", "su", "ra", "ve", "do"] * 3 + ["ek sa"] * 3 + ["ek", "sa"] * 4
+    for chapter in range(60):
+        subjects = [f"{chapter % 20}word{at}" for at in range(22)] + ["big war"] * (chapter % 20 == 0) * 20
+        subjects += ["big", "war"] * (chapter % 20 == 0) * 25
+        lines += [" ".join(draw.choices([*little, *subjects, "common nations"], k=20)).split() for _ in range(40)]
+    found = {each.phrase for each in hw.find_phrases(lines, threshold=0.25)}
+    assert {"big war", "common nations"} <= found and "ek sa" not in found
+    assert "ek sa" in {each.phrase for each in hw.find_phrases([["ek", "sa", f"w{at}"] for at in range(99)])}
+
+
+@given(LINES)
+def test_burstiness_agrees_with_numpy(lines):
+    corpus = hw.Corpus(lines, cpu=1)
+    tokens = np.concatenate(lines)
+    gaps = [np.diff(np.flatnonzero(tokens == word), prepend=-1) for word in corpus.words]
+    expected = [np.log(len(tokens) / len(each)) - np.log(each).mean() - np.euler_gamma for each in gaps]
+    assert burstiness(corpus.counts, corpus.ids) == pytest.approx(expected, abs=1e-5)

@@ -1,16 +1,17 @@
 import inspect
 import pickle
+import random
 from pathlib import Path
+from types import SimpleNamespace
 
-import gensim.models
 import numpy as np
 import pytest
-from gensim.models.callbacks import CallbackAny2Vec
 
 import hyperwords as hw
-from hyperwords import Word2Vec
+from hyperwords import FastText, Word2Vec
 from hyperwords.errors import InputError, UsageError
 from tests.reference import topics
+from tests.reference.extras import needs
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 
@@ -18,7 +19,10 @@ SENTENCES = [line.lower().replace(".", "").split() for line in topics.text().spl
 SMALL = {"vector_size": 8, "sample": 0, "workers": 1}
 
 
+@needs("gensim")
 def test_the_arguments_and_their_defaults_are_gensims():
+    import gensim.models
+
     for name, skipped in (("__init__", "hashfxn"), ("train", "kwargs")):
         ours, theirs = (
             [
@@ -32,7 +36,10 @@ def test_the_arguments_and_their_defaults_are_gensims():
 
 
 @pytest.mark.parametrize("sg", [0, 1])
+@needs("gensim")
 def test_it_learns_what_gensim_learns_with_about_its_loss(sg):
+    import gensim.models
+
     ours, theirs = (
         kind(SENTENCES, sg=sg, epochs=20, compute_loss=True, **SMALL) for kind in (Word2Vec, gensim.models.Word2Vec)
     )
@@ -56,7 +63,10 @@ def test_every_way_to_give_the_text_gives_the_same_vectors():
     "options",
     [{"min_count": 200}, {"max_final_vocab": 7}, {"trim_rule": lambda word, count, least: int("river" in word)}],
 )
+@needs("gensim")
 def test_the_vocabulary_is_gensims(options):
+    import gensim.models
+
     ours, theirs = (kind(SENTENCES, epochs=1, **SMALL, **options).wv for kind in (Word2Vec, gensim.models.Word2Vec))
     assert 0 < len(ours) < 24
     assert {w: ours.get_vecattr(w, "count") for w in ours} == {
@@ -75,7 +85,7 @@ def test_more_text_keeps_every_old_word_in_its_row():
 
 
 def test_callbacks_see_each_epochs_vectors_and_loss():
-    class Watcher(CallbackAny2Vec):
+    class Watcher:
         seen = []
 
         def on_epoch_end(self, model):
@@ -125,3 +135,108 @@ def test_too_little_text_is_a_warning_since_gensims_own_examples_have_it(caplog)
 def test_an_argument_that_is_not_supported_is_named(options):
     with pytest.raises(UsageError, match=f"^{next(iter(options))}"):
         Word2Vec(**options)
+
+
+def test_cbow_starts_as_the_command_does():
+    model = Word2Vec(**SMALL)
+    model.build_vocab(SENTENCES)
+    assert 0.9 < np.abs(model.wv.vectors).max() * 8**0.5 <= 1
+
+
+@pytest.mark.parametrize("kind", [Word2Vec, FastText])
+def test_a_locked_word_stays_and_a_damped_one_moves_less(kind):
+    def moves(locks):
+        model = kind(sg=1, **SMALL)
+        model.build_vocab(SENTENCES)
+        before, model.wv.vectors_lockf = model.wv.vectors.copy(), np.array(locks)
+        model.train(SENTENCES, epochs=2)
+        return np.linalg.norm(model.wv.vectors - before, axis=1)
+
+    locked, damped, *free = moves([0, 0.1, *[1] * 22])
+    assert locked == 0 < damped < min(free) / 2 and not moves([0]).any()
+
+
+def test_what_a_callback_sets_counts_from_the_next_epoch():
+    def trained(change):
+        return Word2Vec(SENTENCES, sg=1, epochs=2, callbacks=[SimpleNamespace(on_epoch_begin=change)], **SMALL)
+
+    for name, value in {"alpha": 0.1, "min_alpha": 0.02, "window": 1, "negative": 2, "epochs": 1, "seed": 7}.items():
+        expected = Word2Vec(sg=1, **SMALL | {"epochs": 2})
+        expected.build_vocab(SENTENCES)
+        setattr(expected, name, value)
+        expected.train(SENTENCES)
+        changed = trained(lambda model, name=name, value=value: setattr(model, name, value))
+        assert np.array_equal(changed.wv.vectors, expected.wv.vectors)
+        assert not np.array_equal(changed.wv.vectors, trained(id).wv.vectors)
+
+
+def test_text_is_read_again_for_as_long_as_it_changes():
+    class Walks:
+        def __init__(self, changes):
+            self.passes, self.changes = 0, changes
+
+        def __iter__(self):
+            self.passes += 1
+            draw = random.Random(self.passes * self.changes)
+            return (draw.choices(range(5), k=9) for _ in range(20 * (1 + self.passes * self.changes)))
+
+    new, same = Walks(changes=True), Walks(changes=False)
+    model = Word2Vec(new, epochs=4, **SMALL)
+    assert new.passes == 4 and model.train(new, epochs=2)[1] == 9 * 20 * (6 + 7)
+    assert model.train(same, epochs=9)[1] == 9 * 20 * 9 and same.passes == 2
+
+
+@pytest.mark.parametrize("kind", [Word2Vec, FastText])
+def test_save_writes_one_file_which_is_the_model(kind):
+    kind(SENTENCES, **SMALL).save("best.model")
+    model = kind([[*each, 7, "7"] for each in SENTENCES], seed=None, **SMALL)
+    model.wv["rivera"] = np.ones(8)
+    model.save("new.tmp", separately=[])
+    Path("new.tmp").replace("best.model")
+    assert [path.name for path in Path().iterdir()] == ["best.model"]
+    for vectors in (kind.load("best.model").wv, hw.load("best.model")):
+        assert vectors.index_to_key == model.wv.index_to_key and {7, "7"} < set(vectors.index_to_key)
+        assert np.array_equal(vectors.vectors, model.wv.vectors)
+    Path("best.model").write_bytes(Path("best.model").read_bytes()[:-99])
+    with pytest.raises(InputError, match="cut short"):
+        kind.load("best.model")
+
+
+def test_training_goes_on_from_vectors_that_were_put_in():
+    model, theirs = Word2Vec(SENTENCES, sg=1, **SMALL), hw.KeyedVectors(8)
+    context = model.syn1neg[model.wv.get_index("rivera")].copy()
+    theirs.add_vectors(["novel", "riverb", "rivera"], np.eye(3, 8))
+    model.wv = theirs
+    assert np.array_equal(model.syn1neg[2], context) and not model.syn1neg[0].any()
+    model.train(SENTENCES, epochs=1, start_alpha=1e-3)
+    assert model.wv is theirs and np.array_equal(theirs["novel"], np.eye(8)[0])
+    assert 0 < np.abs(theirs["rivera"] - np.eye(8)[2]).max() < 0.5
+
+
+def test_the_word_between_others_is_predicted_from_their_topic():
+    model = Word2Vec(SENTENCES, **SMALL)
+    found = model.predict_output_word(["rivera", "riverb", "unknown"], topn=24)
+    assert {word[:5] for word, _ in found[:6]} == {"river"} and sum(dict(found).values()) == pytest.approx(1)
+    assert model.predict_output_word(["unknown"]) is None
+
+
+def test_fasttext_has_a_vector_for_every_string_and_the_same_after_loading():
+    model = FastText(SENTENCES, **SMALL)
+    model.save("model")
+    words = ["rivera", "riverz", "字", ""]
+    for each in (FastText.load("model"), pickle.loads(pickle.dumps(model))):
+        assert all(word in each.wv for word in words) and each.wv[words].any(axis=1).all()
+        assert np.array_equal(each.wv[words], model.wv[words])
+    assert model.wv.n_similarity(["riverz"], ["rivera"]) == pytest.approx(model.wv.similarity("riverz", "rivera"))
+    assert np.array_equal(model.wv.get_sentence_vector(words), model.wv.get_mean_vector(words))
+    plain = Word2Vec(SENTENCES, **SMALL)
+    for each in (model, plain):
+        each.train(SENTENCES, epochs=1)
+    assert np.array_equal(model.wv.fitted.tables["words"], plain.wv.vectors)
+
+
+@pytest.mark.parametrize("name", ["syn1", "cum_table", "random", "iter"])
+def test_gensims_other_names_can_be_neither_read_nor_set(name):
+    for use in (getattr, lambda *arguments: setattr(*arguments, 1)):
+        with pytest.raises(AttributeError, match=f"{name} .*gensim's"):
+            use(Word2Vec(), name)
