@@ -109,7 +109,7 @@ def test_an_unknown_word_shows_the_keys_that_hold_it(cli, word, keys):
 
 
 def test_word_lists_are_cleaned_and_a_warning_counts_what_never_occurs(cli):
-    write("list", "The\ncafe\u0301 12\nUnited States\nThür\nunicorn\n")
+    write("list", "The\ncafe\u0301\nUnited States\nThür\nunicorn\n")
     listed, command = {"the", "café", "united_states", "tür"}, ["corpus2vectors", "--method", "ppmi", *LISTS]
     assert (
         "1 of its 5 words never occur in text, such as 'unicorn'" in cli(*command, "--vocab", "list", "text", "a").err
@@ -186,7 +186,7 @@ def test_only_one_file_has_the_names_that_were_replaced_and_the_model_opens_with
         Path("out").mkdir()
         hw.fit("text", "sgns", dim=8, epochs=1, replace={"Thür": "person1"}, stop=in_tmp / "stop").save("out/sgns")
     cli("export", "out/sgns", "out/exported.txt")
-    cli("axis", "--axis", "w2:w3", "out/sgns", "-o", "out/axis.html")
+    cli("axis", "out/sgns", "w2", "w3", "-o", "out/axis.html")
     cli("phrases", "--replace", in_tmp / "old.txt", "text", "-o", "out/phrases.csv")
     secrets = [in_tmp.name.encode(), "thür".encode(), "Thür".encode(), b"h\\u00fcr"]
     holders = [path.name for path in Path("out").iterdir() if any(each in path.read_bytes() for each in secrets)]

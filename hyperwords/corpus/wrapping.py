@@ -40,7 +40,7 @@ class _Breaks(NamedTuple):
     stop: np.ndarray  # or in what may end a sentence,
     pause: np.ndarray  # or in any punctuation
     capital: np.ndarray  # Whether the next line starts with one,
-    indented: np.ndarray  # and further in than this one
+    indented: np.ndarray  # and further in than others
 
 
 class _Unwrapped(Block):
@@ -113,7 +113,7 @@ def _breaks(codes: np.ndarray) -> _Breaks:
     initial = np.where(lead < 0x80, lead, np.where(lead < 0xE0, (lead & 0x1F) << 6 | second & 0x3F, 0))
     # A quote may follow the stop. ” and its kind start with the byte E2, and « and » with C2.
     quote = np.select([codes[last - 2] == 0xE2, codes[last - 1] == 0xC2], [3, 2], _IS_CLOSING[codes[last]])
-    ending = codes[last - quote]
+    ending, indent = codes[last - quote], starts[following] - openings[line + 1]
     return _Breaks(
         place=ends[line],
         length=length,
@@ -122,7 +122,7 @@ def _breaks(codes: np.ndarray) -> _Breaks:
         stop=_IS_STOP[ending],
         pause=_IS_STOP[ending] | _IS_PAUSE[ending],
         capital=_IS_CAPITAL[initial],
-        indented=starts[following] - openings[line + 1] > starts[firsts[line]] - openings[line],
+        indented=indent > indent.min(initial=len(codes)),
     )
 
 
@@ -135,7 +135,9 @@ def _wraps(breaks: _Breaks, ends_in_stop: bool) -> tuple[np.ndarray, bool]:
     fits = length <= (1 + _SLACK) * usual
     width, full = length[fits].max(), fits & (reach > (1 - _SLACK) * usual)
     runs_on = ~breaks.pause & ~breaks.capital
-    if not _NARROWEST <= usual <= _WIDEST or min(full.mean(), runs_on[full].mean()) < 0.4 or full[runs_on].mean() < 0.8:
+    if not _NARROWEST <= usual <= _WIDEST or full.mean() < 0.4 or breaks.pause[full].mean() > 0.6:
+        return none, False
+    if runs_on[full].mean() < 0.15 or full[runs_on].mean() < 0.8:
         return none, False
     # A program breaks a line only where the next word will not fit.
     is_exact = (reach >= width)[runs_on].mean() >= 0.95

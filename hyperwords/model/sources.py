@@ -11,6 +11,7 @@ from hyperwords.formats.arrays import map_array
 from hyperwords.formats.artefact import SIDECAR, PathLike, Sidecar, beside, load_sidecar, reading
 from hyperwords.formats.fasttext import is_fasttext
 from hyperwords.formats.vocabulary import CONTEXTS, FREQUENCIES, WORDS, read_tokens
+from hyperwords.model.archive import is_archive, read_archive
 from hyperwords.model.fitted import BORROWED, Factorization, FastTextModel, Fitted, Weights, WordContextMatrix
 from hyperwords.model.provenance import Provenance
 from hyperwords.settings import Runtime
@@ -46,7 +47,13 @@ class Source(NamedTuple):
         with reading(self.stem) as sidecar:
             return sidecar
 
+    def is_archive(self) -> bool:
+        """Whether it is the one file that `Word2Vec.save` writes, which has no sidecar."""
+        return self.layout == "file" and is_archive(self.stem)
+
     def provenance(self) -> Provenance:
+        if self.is_archive():
+            return read_archive(self.stem).weights.provenance
         return Provenance.read(self.stem, self.sidecar())
 
     def history(self) -> dict[str, Any]:
@@ -55,12 +62,14 @@ class Source(NamedTuple):
 
     def load_flags(self) -> dict[str, Any]:
         """Those that the vectors had when the library saved them."""
-        return self.sidecar().get("load_flags", {})
+        return dict(read_archive(self.stem).load_flags) if self.is_archive() else self.sidecar().get("load_flags", {})
 
     def open(self, runtime: Runtime | None = None) -> Fitted:
         for kind in (WordContextMatrix, Factorization, Weights):
             if self.layout == kind.kind:
                 return kind.open(self.stem)
+        if self.is_archive():
+            return read_archive(self.stem).weights
         if self.layout == "file" and is_fasttext(self.stem):
             return FastTextModel(self.stem)
         if self.layout == "file":
@@ -111,6 +120,8 @@ def sources_at(path: str) -> list[Source]:
     sidecar = load_sidecar(beside(path, SIDECAR)) or {}  # It may be unfinished, and the path that of a new output.
     # The library's `save` leaves alone any file that has the stem for its name.
     is_saved = any(source.stem == path for source in found) and "load_flags" in sidecar
+    if is_saved and is_archive(path):  # Both were saved under this name, and the later one counts.
+        is_saved = "" not in sidecar["files"] and beside(path, SIDECAR).stat().st_mtime > Path(path).stat().st_mtime
     if Source("file", path).exists() and not (found and (is_saved or path.endswith(_ENDINGS))):
         return [Source("file", path), *found]  # First, since what text2numpy made of it may be stale.
     return found
@@ -131,7 +142,7 @@ def _only_model_in(folder: Path, layouts: Collection[str]) -> Source:
         arrays = [Source("array", file.removesuffix(".npy")) for file in files if file.endswith(".npy")]
         for array in arrays:
             _refuse_histwords(*array.files())
-        exports = [Source("file", file) for file in files if _is_export(file)]
+        exports = [Source("file", file) for file in files if _is_export(file) or is_archive(file)]
         models = exports or [array for array in arrays if array.files()[1].exists()]
     fitting = [source for source in models if source.layout in layouts]
     if len(fitting) == 1:

@@ -12,7 +12,7 @@ from hyperwords.corpus.windows import Windows
 from hyperwords.settings import Runtime, Settings
 from hyperwords.training.cpu.sampling import CpuSamplingTrainer
 from hyperwords.training.models import MODELS
-from hyperwords.training.sampling import Outcome, Piece
+from hyperwords.training.sampling import Piece, Totals
 
 _INTEGER = "\0"  # A corpus has only strings, so an integer token is its digits after this.
 _FILE_READERS = ("LineSentence", "PathLineSentences", "Text8Corpus", "BrownCorpus")  # gensim's
@@ -91,7 +91,7 @@ class EpochTrainer(CpuSamplingTrainer):
         self.kept_tokens = float(windows.keep @ [here.get(token, 0) for token in vocabulary])
         self.locks = np.ones(1, np.float32)
 
-    def train(self, pieces: Iterable[Piece]) -> Iterator[Outcome]:
+    def train(self, pieces: Iterable[Piece]) -> Iterator[Totals]:
         """A test in the kernel would slow all training, so locked rows are put back many times in an epoch."""
         words = self.tables[0].values
         locks = np.broadcast_to(self.locks, len(words))

@@ -13,7 +13,7 @@ from hyperwords.corpus.corpus import Corpus, CorpusSource
 from hyperwords.errors import InputError, UsageError
 from hyperwords.formats.artefact import PathLike, reading
 from hyperwords.formats.checkpoint import Parameters
-from hyperwords.library.fitting import GENSIM_NAMES
+from hyperwords.keywords import GENSIM_NAMES
 from hyperwords.model.archive import Archive, is_archive, read_archive, write_archive
 from hyperwords.model.fitted import Weights
 from hyperwords.model.provenance import Provenance

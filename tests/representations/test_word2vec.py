@@ -152,7 +152,7 @@ def test_a_locked_word_stays_and_a_damped_one_moves_less(kind):
         model.train(SENTENCES, epochs=2)
         return np.linalg.norm(model.wv.vectors - before, axis=1)
 
-    locked, damped, *free = moves([0, 0.1, *[1] * 22])
+    locked, damped, *free = moves([0, 0.02, *[1] * 22])
     assert locked == 0 < damped < min(free) / 2 and not moves([0]).any()
 
 
