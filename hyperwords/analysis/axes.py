@@ -173,7 +173,7 @@ def find_poles(vectors: WordVectors, first: Sequence[str], second: Sequence[str]
 
 def between(first: list[str], second: list[str]) -> str:
     """The label of an axis in a figure."""
-    return f"← {few(second, 22)}        {few(first, 22)} →"
+    return f"← {few(second, 22)}   |   {few(first, 22)} →"
 
 
 def _whole_pairs(vectors: WordVectors, first: list[str], second: list[str]) -> tuple[Poles, list[str]]:

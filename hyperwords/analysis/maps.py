@@ -36,6 +36,13 @@ MOST_SEARCHED = 20_000  # A page holds the neighbours of so many words, in under
 _NEIGHBOURS = 10
 _NEAREST_MAPPED = 3
 _COMMON_WORDS = 3_000  # Function words are looked for among these.
+_WORDS_THAT_TELL = 20  # A text is English if so many of its commonest words are mostly English function words.
+# Corrections to scikit-learn's list
+_NOT_FUNCTION_WORDS = (
+    "amount bill bottom call cry describe detail empty fill find fire front full interest mill move name part serious "
+    "show side sincere system thick thin top"
+)
+_ALSO_FUNCTION_WORDS = "did does doing hath having just ought s shall thee thou thy till unto whilst ye"
 
 
 def top_neighbours(vectors, *others):
@@ -231,19 +238,31 @@ def wordmap(
 
 def _commonest(vectors: WordVectors, pool: np.ndarray, top: int, function_words: bool) -> tuple[np.ndarray, str]:
     """The rows to map, and a sentence that says how they were chosen."""
-    content = pool if function_words else _content_words(vectors, pool)
+    content = pool if function_words else _content_words(vectors, pool[: _COMMON_WORDS + 2 * MOST_WORDS])
     rows = (content if len(content) >= FEWEST_WORDS else pool)[:top]
-    which = "most frequent" if vectors.counts is not None else "first"
-    choice = f"The map has the model's {len(rows):,} {which} words"
-    if skipped := pool[: np.flatnonzero(pool == rows[-1])[0] + 1].size - len(rows):
-        examples = " and ".join(f"“{vectors.words[row]}”" for row in pool[~np.isin(pool, rows)][:2].tolist())
-        choice += f", leaving out {skipped:,} numbers and function words such as {examples}"
-    return rows, f"{choice}."
+    which = f"{len(rows):,} most frequent" if vectors.counts is not None else f"first {len(rows):,}"
+    if np.array_equal(rows, pool[: len(rows)]):
+        return rows, f"The map has the model's {which} words."
+    examples = " and ".join(f"“{vectors.words[row]}”" for row in pool[~np.isin(pool, rows)][:2].tolist())
+    others = f"Numbers, and very common words such as {examples}, are left out."
+    return rows, f"The map has the model's {which} content words. {others}"
 
 
 def _content_words(vectors: WordVectors, ranked: np.ndarray) -> np.ndarray:
-    """In any language, a function word is very frequent, and so are the words that are nearest to it."""
-    common = ranked[:_COMMON_WORDS]
+    """English has a list of its function words. Those of other languages are told by their vectors."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    english = ENGLISH_STOP_WORDS.difference(_NOT_FUNCTION_WORDS.split()).union(_ALSO_FUNCTION_WORDS.split())
+    words = [str(vectors.words[row]).lower() for row in ranked.tolist()]
+    is_function = np.array([word.removesuffix("n't").partition("'")[0] in english for word in words])
+    if is_function[:_WORDS_THAT_TELL].mean() < 2 / 3:
+        is_function[:] = False
+        is_function[:_COMMON_WORDS] = _are_function_words(vectors, ranked[:_COMMON_WORDS])
+    return ranked[~is_function & [any(map(str.isalpha, word)) for word in words]]
+
+
+def _are_function_words(vectors: WordVectors, common: np.ndarray) -> np.ndarray:
+    """A function word is very frequent, and so are the words that are nearest to it."""
     if vectors.is_dense:
         directions = unit_rows(vectors.take(common))
         directions = unit_rows(directions - directions.mean(axis=0))
@@ -254,8 +273,7 @@ def _content_words(vectors: WordVectors, ranked: np.ndarray) -> np.ndarray:
     nearest = np.argpartition(-cosines, count, axis=1)[:, : count + 1]
     # A geometric mean of ranks, in which the word's own counts for a third
     ranks = np.exp(np.log(np.arange(len(common)) + 1) / 3 + np.log(nearest + 1).mean(axis=1) * 2 / 3)
-    others = np.append(common[ranks > len(common) / 10], ranked[_COMMON_WORDS : _COMMON_WORDS + 2 * MOST_WORDS])
-    return others[[any(map(str.isalpha, str(vectors.words[row]))) for row in others.tolist()]]
+    return ranks <= len(common) / 10
 
 
 def _around(

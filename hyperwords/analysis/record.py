@@ -19,7 +19,7 @@ from hyperwords.formats.word_list import Words, word_files
 from hyperwords.rendering.data import plain
 from hyperwords.rendering.elements import Code, Command, Element, Table, Text
 from hyperwords.rendering.folders import with_names_for_paths
-from hyperwords.settings import OPTIONS, RESOURCES
+from hyperwords.settings import OPTIONS, RESOURCES, preset
 from hyperwords.vectors.word_vectors import WordVectors
 
 _Value = TypeVar("_Value")
@@ -59,7 +59,7 @@ _METHODS = {
     "dsg": ("directional skip-gram (Song et al. 2018)", _SONG),
     "blend": (
         "blending skip-gram with negative sampling (Mikolov et al. 2013) and the SVD of positive pointwise mutual "
-        "information (Levy, Goldberg and Dagan 2015)",
+        "information (Levy, Goldberg and Dagan 2015), with each word drawn towards its other forms",
         _MIKOLOV,
         _LEVY,
     ),
@@ -125,6 +125,13 @@ class VectorsRecord:
             text += f" The window was {window} on each side, and words seen fewer than {least:,} times were left out."
         return text
 
+    def flags(self) -> str:
+        """Those of corpus2vectors that build the same: the method, and what differs from its defaults."""
+        known = {name: value for name, value in self.preparation.items() if value is not None}
+        defaults = preset("recommended", self.method if self.method in _METHODS else None)
+        changed = {name: value for name, value in (known | self.settings).items() if value != getattr(defaults, name, value)}
+        return f"--method {self.method} {_flags(changed)}".strip()
+
 
 @dataclass
 class Record:
@@ -171,8 +178,8 @@ class Record:
 
     def methods(self) -> str:
         """The sentences on the text and the vectors, with which a methods paragraph opens."""
-        sentences = [each.sentence() for each in self.corpora]
-        sentences += [_preparation_sentence(each.preparation) for each in self.corpora or self.vectors]
+        texts = self.corpora or self.vectors
+        sentences = [each.sentence() for each in texts] + [_preparation_sentence(each.preparation) for each in texts]
         sentences += [each.sentence() for each in self.vectors]
         return " ".join(filter(None, dict.fromkeys(sentences)))
 
@@ -191,7 +198,7 @@ class Record:
             digest = vectors.sample_sha256[:_DIGITS_SHOWN]
             rows.append(["Vectors", [Code(vectors.name), f": {vectors.size()} (checksum {digest})"]])
             if vectors.method:
-                rows.append(["Built with", Code(f"--method {vectors.method} {_flags(vectors.settings)}")])
+                rows.append(["Built with", Code(vectors.flags())])
             if flags := _flags(vectors.load_flags):
                 rows.append(["Loaded with", Code(flags)])
         yield Table([], rows + [[Code(path), ", ".join(words)] for path, words in self.word_lists.items()])
@@ -228,9 +235,11 @@ def _texts(arguments: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 
 
 def _flags(settings: Mapping[str, Any]) -> str:
-    return shlex.join(
-        word for name, value in settings.items() if name in OPTIONS for word in OPTIONS[name].words(value)
-    )
+    words: list[str] = []
+    for name, value in settings.items():
+        option = OPTIONS[name]
+        words += [option.flag.replace("--", "--no-")] if value is False else option.words(value)
+    return shlex.join(words)
 
 
 def _preparation_sentence(preparation: Mapping[str, Any]) -> str:

@@ -67,8 +67,12 @@ def test_by_default_the_words_that_go_with_every_topic_are_left_out():
     vectors = hw.WordVectors.of(words, topics + random.normal(0, 0.1, topics.shape), range(2000, 0, -10))
     found = wordmap(vectors, top=10)
     assert [each.word for each in found.words] == [f"topic{at}" for at in range(20, 31) if at != 25]
-    assert "leaving out 21 numbers and function words such as “of0” and “of1”" in found.choice
+    assert "Numbers, and very common words such as “of0” and “of1”" in found.choice
     assert wordmap(vectors, top=10, function_words=True).words[0].word == "of0"
+
+    words[:20] = "the of and to government in a that we be is it's our by for which as this didn't shall".split()
+    english = wordmap(hw.WordVectors.of(words, vectors.matrix, vectors.counts), top=3)
+    assert [each.word for each in english.words] == ["government", "topic20", "topic21"]
 
 
 def test_a_words_own_forms_are_no_neighbours(vectors, monkeypatch):

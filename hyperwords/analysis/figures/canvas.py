@@ -10,6 +10,7 @@ from typing import Any
 
 from hyperwords.errors import HyperwordsError, UsageError
 from hyperwords.formats.artefact import Origin, PathLike, writing_stream
+from hyperwords.formats.cells import printable
 from hyperwords.progress import log
 
 # Each has a contrast of 4.5 to 1 or more with white. The first six have Okabe and Ito's hues, for colour-blind readers.
@@ -97,7 +98,7 @@ def colour(number: int) -> str:
 
 def plain(text: str, longest: int = 40) -> str:
     """Control characters would break an SVG file, and one long label would squeeze out the figure."""
-    text = "".join(each if each.isprintable() else "\ufffd" for each in text)
+    text = "".join(each if printable(each) == each else "\ufffd" for each in text)
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 

@@ -251,6 +251,6 @@ for (const each of [...mapped].reverse()) {  // The first words are labelled mos
 for (const each of mapped) each.length = each.label.getComputedTextLength();
 for (const each of mapped) each.group.setAttribute("class", "near");
 for (const each of mapped) each.boldLength = each.label.getComputedTextLength();
-data.clusters.forEach((name, at) => { add(byId("clusters"), "li", `● ${name}`).style.color = colourOf(at + 1); });
+data.clusters.forEach((name, at) => { add(byId("clusters"), "li", `● ${name.replace(/, …$/, "")}`).style.color = colourOf(at + 1); });
 recall();
 map.focus({ preventScroll: true });
