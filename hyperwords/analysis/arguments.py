@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
-from typing import Annotated, Any, ParamSpec, TypeVar, get_args
+from typing import TYPE_CHECKING, Annotated, Any, ParamSpec, TypeVar, get_args
 
 from hyperwords.analysis.record import Record
 from hyperwords.analysis.result import Result
-from hyperwords.corpus.corpus import Corpus, CorpusSource
 from hyperwords.corpus.source import corpus_files
 from hyperwords.errors import UsageError
 from hyperwords.formats.word_list import Words, read_words
@@ -18,6 +17,9 @@ from hyperwords.limits import MAX_VOCABULARY
 from hyperwords.options import Kind, Whole
 from hyperwords.settings import OPTIONS, RESPELLING
 from hyperwords.vectors.word_vectors import VectorsLike, WordVectors, as_vectors
+
+if TYPE_CHECKING:
+    from hyperwords.corpus.corpus import Corpus, CorpusSource
 
 Positive = Annotated[int, Whole(1, MAX_VOCABULARY)]
 Count = Annotated[int, Whole(0, 10**12)]
@@ -71,8 +73,10 @@ def open_vectors(vectors: VectorsLike) -> WordVectors:
     return opened
 
 
-def open_corpus(source: CorpusSource, vectors: WordVectors | None = None, **flags: Any) -> Corpus:
+def open_corpus(source: "CorpusSource", vectors: WordVectors | None = None, **flags: Any) -> "Corpus":
     """A `Corpus`, or what one is made from, with its keywords. Words are spelt as in the text of the `vectors`."""
+    from hyperwords.corpus.corpus import Corpus  # It brings in numba, which a question about vectors does without.
+
     files = corpus_files(source)
     if vectors is not None and not isinstance(source, Corpus):
         inherited = vectors.preparation.spelling_settings(files)

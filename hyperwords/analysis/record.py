@@ -8,12 +8,11 @@ import os
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
 from hyperwords import __version__
-from hyperwords.corpus.corpus import Corpus
 from hyperwords.formats.artefact import PathLike, digest_files
 from hyperwords.formats.word_list import Words, word_files
 from hyperwords.rendering.data import plain
@@ -21,6 +20,9 @@ from hyperwords.rendering.elements import Code, Command, Element, Table, Text
 from hyperwords.rendering.folders import with_names_for_paths
 from hyperwords.settings import OPTIONS, RESOURCES, preset
 from hyperwords.vectors.word_vectors import WordVectors
+
+if TYPE_CHECKING:
+    from hyperwords.corpus.corpus import Corpus
 
 _Value = TypeVar("_Value")
 _SAMPLED_ROWS = 256
@@ -76,7 +78,7 @@ class CorpusRecord:
     tokens_sha256: str
 
     @classmethod
-    def of(cls, corpus: Corpus) -> Self:
+    def of(cls, corpus: "Corpus") -> Self:
         size = len(corpus.documents), corpus.documents.name, len(corpus.ids)
         return cls(corpus.name, *size, corpus.preparation.record(), corpus.digest)
 
@@ -129,7 +131,9 @@ class VectorsRecord:
         """Those of corpus2vectors that build the same: the method, and what differs from its defaults."""
         known = {name: value for name, value in self.preparation.items() if value is not None}
         defaults = preset("recommended", self.method if self.method in _METHODS else None)
-        changed = {name: value for name, value in (known | self.settings).items() if value != getattr(defaults, name, value)}
+        changed = {
+            name: value for name, value in (known | self.settings).items() if value != getattr(defaults, name, value)
+        }
         return f"--method {self.method} {_flags(changed)}".strip()
 
 
@@ -149,7 +153,7 @@ class Record:
         if (described := VectorsRecord.of(vectors)) not in self.vectors:
             self.vectors.append(described)
 
-    def add_corpus(self, argument: Any, corpus: Corpus) -> None:
+    def add_corpus(self, argument: Any, corpus: "Corpus") -> None:
         self._stand_ins[id(argument)] = corpus.name
         if (described := CorpusRecord.of(corpus)) not in self.corpora:
             self.corpora.append(described)

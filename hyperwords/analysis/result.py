@@ -9,12 +9,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hyperwords import __version__
 from hyperwords.analysis.figures.canvas import FIGURE_FORMS, check_plot, drawn
 from hyperwords.analysis.record import Record
-from hyperwords.corpus.printed import Quotation
 from hyperwords.errors import UsageError
 from hyperwords.formats.artefact import Draft, Origin, PathLike, writing_stream
 from hyperwords.progress import log
@@ -32,6 +31,9 @@ from hyperwords.rendering.elements import (
     Table,
 )
 from hyperwords.rendering.text import text_lines
+
+if TYPE_CHECKING:
+    from hyperwords.corpus.printed import Quotation
 
 FORMS = ("csv", "tsv", "json", "jsonl", "html", "txt")
 PLOT_FORMS = (*FIGURE_FORMS, "html")
@@ -145,7 +147,7 @@ class Result(ABC):
         return [Figure([Plot("figure", self.title(), drawn(self.draw, "svg").decode())])]
 
 
-def blockquote(quotation: Quotation) -> Blockquote:
+def blockquote(quotation: "Quotation") -> Blockquote:
     """A passage of the corpus, with what a reader needs to find it."""
     document = title_of(quotation.about) or f"document {quotation.document + 1:,}" * (not quotation.place)
     source = ", ".join(filter(None, [document, quotation.place]))

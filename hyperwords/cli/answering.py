@@ -39,8 +39,8 @@ def answer(
 
     printed = "jsonl" if call.get("--json") else "txt"
     outputs = [(path, form_of(path, PLOT_FORMS), _whole) for path in [call.get("--plot")] if path]
-    outputs += [(path, _form(path, printed), _whole) for path in [call.get("-o")] if path]
-    if not any(printed.startswith(form) or path == "-" for path, form, _ in outputs):  # A file of it is enough.
+    outputs += [(path, form_of(path) if Path(path).suffix else printed, _whole) for path in [call.get("-o")] if path]
+    if not any(printed.startswith(form) for _, form, _ in outputs):  # A file of it is enough.
         outputs.append(("-", printed, _whole))
     outputs[:0] = [(path, form_of(path, FORMS + FIGURE_FORMS), pick) for path, pick in (also or {}).items() if path]
     if len({Path(path).resolve() for path, _, _ in outputs}) < len(outputs):
@@ -71,13 +71,6 @@ def _keywords(call: Call, analysis: Callable[..., Result], placed: int, has_mode
     if len(named) < len(parameters):
         named |= settings.keys() - ({*LOADING, "preset"} if has_models else set())
     return {name: value for name, value in (own | settings).items() if name in named}
-
-
-def _form(path: str, printed: str) -> str:
-    """Standard output has no ending. It gets the rows, unless --json asks for JSON."""
-    if path == "-" or path.startswith("/dev/"):
-        return "jsonl" if printed == "jsonl" else "csv"
-    return form_of(path)
 
 
 def _whole(result: Result) -> Result:

@@ -9,10 +9,9 @@ from hyperwords.cli.usage import Usage
 from hyperwords.errors import UsageError
 from hyperwords.formats.artefact import Origin, PathLike, writing_stream
 from hyperwords.formats.cells import cell, printable
-from hyperwords.methods.presets import preset
 from hyperwords.options import Kind, options_of
 from hyperwords.progress import log
-from hyperwords.settings import OPTIONS, Runtime, Settings, split_runtime
+from hyperwords.settings import OPTIONS, Runtime, Settings, preset, split_runtime
 
 
 class Call:

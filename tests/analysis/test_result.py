@@ -132,21 +132,17 @@ class TestFiles:
         text, lines = cli(*LINE).out, cli(*LINE, "--json").out
         assert [cli(*LINE, "-o", name).out for name in ("a.csv", "a.TSV", "a.csv.gz", "a.json")] == [text] * 4
         assert read_sheet("a.csv") == read_sheet("a.TSV", "\t") != []
-        assert (
-            gzip.decompress(Path("a.csv.gz").read_bytes()).decode()
-            == Path("a.csv").read_text()
-            == cli(*LINE, "-o", "-").out
-        )
+        assert gzip.decompress(Path("a.csv.gz").read_bytes()).decode() == Path("a.csv").read_text()
         assert json.loads(Path("a.json").read_text()) == list(map(json.loads, lines.splitlines()))
         assert cli(*LINE, "-o", "a.txt").out == cli(*LINE, "--json", "-o", "a.jsonl").out == ""
         assert (Path("a.txt").read_text(), Path("a.jsonl").read_text()) == (text, lines)
+        assert cli(*LINE, "-o", "plain").out == "" and Path("plain").read_text() == cli(*LINE, "-o", "-").out == text
         assert axis(*LINE[1:]).save("b.csv").read_text() == Path("a.csv").read_text()
 
     @pytest.mark.parametrize(
         ("flags", "code", "said"),
         [
             ("-o a.xlsx", 2, "must end in .csv"),
-            ("-o a", 2, "must end in .csv"),
             ("--plot a.gif", 2, "must end in .png"),
             ("--plot a.html -o a.html", 2, "same name"),
             ("-o v.txt", 1, "would replace an input"),

@@ -70,7 +70,8 @@ def test_by_default_the_words_that_go_with_every_topic_are_left_out():
     assert "Numbers, and very common words such as “of0” and “of1”" in found.choice
     assert wordmap(vectors, top=10, function_words=True).words[0].word == "of0"
 
-    words[:20] = "the of and to government in a that we be is it's our by for which as this didn't shall".split()
+    commonest = "the of and to government in a that we be is it's our by for which as this didn't shall"
+    words[:20] = commonest.split()
     english = wordmap(hw.WordVectors.of(words, vectors.matrix, vectors.counts), top=3)
     assert [each.word for each in english.words] == ["government", "topic20", "topic21"]
 
