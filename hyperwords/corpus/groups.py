@@ -27,6 +27,7 @@ _FEWEST_TO_SHUFFLE = 7  # Six units divide in only ten ways, so p could not be b
 _FEWEST_DATES = 20  # For a column of --by to be its own unit, as the years are in their periods
 _NEARLY_ALL = 0.7  # Of a label's variance. It is reached when one speaker in five is spread over the groups.
 _MOST_DOCUMENTS = 0.8
+_SHORTEST_COPY = 4  # Tokens. Shorter lines of running text, such as "Thank you", are the same by chance.
 _AS_FINE_AS_DOCUMENTS = 0.95  # Values for each document, as in a column of dates
 
 # Units that have a plain plural: ours, and the usual names of a column
@@ -147,6 +148,8 @@ def choose_units(documents: Documents, unit: str | None = None, by: Sequence[Var
         return Units(unit, bounds, np.arange(len(documents)), len(documents))
     has_words = documents.lengths() > 0
     originals = np.where(has_words, documents.copies(), has_words.argmax())  # An empty one is no unit of its own.
+    if documents.name == "line":
+        originals = np.where(has_words & (documents.lengths() < _SHORTEST_COPY), np.arange(len(documents)), originals)
     is_original, notes = originals == np.arange(len(originals)), list[str]()
     if unit is None:
         column, notes = _speakers(documents.metadata, by, is_original)

@@ -97,3 +97,8 @@ def test_copies_are_one_unit_and_do_not_chain_speakers_together(corpus_of):
     corpus = corpus_of(who=[*"aabbc"], text=["yes", "one", "Yes!", "two", "one"])
     assert choose_units(corpus.documents, "document").codes.tolist() == [0, 1, 0, 2, 1]
     assert choose_units(corpus.documents, "who").codes.tolist() == [0, 0, 0, 1, 0]
+
+
+def test_short_lines_of_running_text_are_no_copies(tmp_path):
+    (tmp_path / "t.txt").write_text("Thank you.\nThe state is strong.\n" * 2)
+    assert choose_units(hw.Corpus(tmp_path / "t.txt").documents).codes.tolist() == [0, 1, 2, 1]
