@@ -138,11 +138,12 @@ def _only_model_in(folder: Path, layouts: Collection[str]) -> Source:
         if file.endswith(mark)
     ]
     models = [source for source in stems if beside(source.stem, WORDS).exists() and not _is_counts(source)]
+    models += [Source("file", file) for file in files if is_archive(file)]
     if not models:
         arrays = [Source("array", file.removesuffix(".npy")) for file in files if file.endswith(".npy")]
         for array in arrays:
             _refuse_histwords(*array.files())
-        exports = [Source("file", file) for file in files if _is_export(file) or is_archive(file)]
+        exports = [Source("file", file) for file in files if _is_export(file)]
         models = exports or [array for array in arrays if array.files()[1].exists()]
     fitting = [source for source in models if source.layout in layouts]
     if len(fitting) == 1:
@@ -167,10 +168,7 @@ def _refuse_histwords(array: Path, vocabulary: Path) -> None:
     """HistWords has `1900-w.npy` beside `1900-vocab.pkl`."""
     pickled = array.with_name(array.name.removesuffix("-w.npy") + "-vocab.pkl")
     if pickled.is_file() and not vocabulary.exists():
-        words = f"pickle.load(open({str(pickled)!r}, 'rb'))"
-        raise InputError(
-            array,
-            "its words are in a pickle, which could run code if it were opened; if you trust it, convert it in Python: "
-            f"import pickle; print(*{words}, sep='\\n', file=open({str(vocabulary)!r}, 'w', encoding='utf-8'))"
-            f" and then name {array}",
-        )
+        target = f"open({str(vocabulary)!r}, 'w', encoding='utf-8')"
+        code = f"import pickle; print(*pickle.load(open({str(pickled)!r}, 'rb')), sep='\\n', file={target})"
+        problem = "its words are in a pickle, which could run code if it were opened"
+        raise InputError(array, f"{problem}; if you trust it, run `{code}` in Python, and then name {array}")

@@ -17,7 +17,7 @@ from hyperwords.vectors.load_flags import Side
 _RULES = {"most_similar": "add", "most_similar_cosmul": "mul", "3CosMul": "mul"}
 _IN_A_COPY = (
     *("wmdistance", "similarity_unseen_docs", "sort_by_descending_frequency", "resize_vectors", "allocate_vecattrs"),
-    *("expandos", "next_index", "mapfile_path", "lifecycle_events", "add_lifecycle_event"),
+    *("next_index", "mapfile_path", "lifecycle_events", "add_lifecycle_event"),
     *("log_accuracy", "log_evaluate_word_pairs"),
 )
 _OF_HASHED_NGRAMS = (

@@ -65,7 +65,7 @@ def _words(fitted: Fitted, settings: Settings) -> Side:
         return side
     from hyperwords.factorization.relatives import borrow  # It brings in scipy, which most queries do without.
 
-    return side._replace(values=borrow(side.tokens, side.values, side.counts, weight))
+    return side._replace(values=borrow(list(map(str, side.tokens)), side.values, side.counts, weight))
 
 
 def context_side(fitted: Fitted, settings: Settings) -> Side:

@@ -12,6 +12,7 @@ from hyperwords.formats.arrays import row_lengths, unit_rows
 from hyperwords.formats.fasttext import FastTextFile
 
 _FEW_ROWS = 2**12
+_SHORTEST = 1e-15  # Below this length, squares lose digits in float32.
 
 
 class VectorMatrix:
@@ -42,7 +43,14 @@ class VectorMatrix:
 
     @cached_property
     def lengths(self) -> np.ndarray:
-        return row_lengths(self.values).astype(np.float32)
+        """A search works these out each time while the values are lent, so only extreme rows take 64 bits."""
+        if not self.is_dense:
+            return row_lengths(self.values).astype(np.float32)
+        with np.errstate(over="ignore"):
+            lengths = np.sqrt(np.vecdot(self.values, self.values))
+            extreme = np.flatnonzero((lengths < _SHORTEST) | np.isinf(lengths))
+            lengths[extreme] = row_lengths(self.values[extreme])
+        return lengths
 
     @cached_property
     def known(self) -> np.ndarray:
@@ -61,6 +69,9 @@ class VectorMatrix:
         """A dense copy of these rows."""
         taken = self.rows(rows)
         return taken if self.is_dense else taken.toarray()
+
+    def row(self, row: int) -> np.ndarray:
+        return self._values[row].copy() if isinstance(self._values, np.ndarray) else self.take([row])[0]
 
     def rows(self, rows: ArrayLike) -> Any:
         """A copy of these rows, which is sparse if the matrix is."""

@@ -61,7 +61,8 @@ def search(
 def best_wanted(scores: np.ndarray, top: int, wanted: np.ndarray, own: Sequence[int] = ()) -> list[tuple[int, float]]:
     """`best` of those that are wanted, and not the query's own. The scores of the others are overwritten."""
     scores[~wanted] = -np.inf
-    scores[list(own)] = -np.inf
+    for row in own:
+        scores[row] = -np.inf
     return best(scores, top)
 
 
@@ -70,9 +71,10 @@ def best(scores: np.ndarray, top: int) -> list[tuple[int, float]]:
     if top <= 0 or not len(scores):
         return []
     # Each of the highest peaks is a score, and they are far quicker to find than the highest scores.
-    peaks = np.maximum.reduceat(scores, np.arange(0, len(scores), len(scores) // (16 * top) + 1))
-    places = np.flatnonzero(scores >= (np.partition(peaks, -top)[-top] if top < len(peaks) else -np.inf))
-    places = places[scores[places] > -np.inf]
+    width = max(min(16 * top + 1000, len(scores) // 4), 1)
+    peaks = scores[: len(scores) // width * width].reshape(-1, width).max(axis=0)
+    least = np.partition(peaks, -top)[-top] if top <= width else -np.inf
+    places = np.flatnonzero(scores >= least if least > -np.inf else scores > least)
     places = places[np.argsort(-scores[places], kind="stable")[:top]]
     return list(zip(places.tolist(), scores[places].tolist(), strict=True))
 

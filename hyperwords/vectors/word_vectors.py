@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, Unpack, cast, overload
 from warnings import warn
 
@@ -308,7 +309,7 @@ class WordVectors:
 
     def row(self, word: str, exact_case: bool = False) -> int:
         """The same for one word. An unknown one is an error that offers what may have been meant."""
-        if (row := self._asked_row(word, exact_case)) < 0:
+        if (row := self._asked_row(word, exact_case)) < 0 or not self._numbers.row(row).any():
             raise UnknownWordError(f"{self.name}: {self.vocabulary.why_unknown(word)}")
         return row
 
@@ -385,7 +386,7 @@ class WordVectors:
         if self.can_guess and not self.has_index_for(key):
             vector = self._term(key).vector
         else:
-            vector = self.take([self.get_index(key)])[0]
+            vector = self._numbers.row(self.get_index(key))
         return unit_rows(vector) if norm else vector
 
     def _held_row(self, key: object) -> int:
@@ -397,14 +398,12 @@ class WordVectors:
         return self.index.get(cast(str, key), int(key) if 0 <= key < len(self) else -1)
 
     def _asked_row(self, key: Key, exact_case: bool = False) -> int:
-        self._require_a_row_each()
-        if isinstance(key, str) and (self.ignores_case or exact_case):
-            row = int(self.lookup([key], exact_case)[0])
-            if row >= 0 and self.words[row] != key:
-                log.info("taking %r for %r", self.words[row], key)
-            return row
-        row = self._held_row(key)
-        return row if row >= 0 and self._numbers.has_vector(np.array([row]))[0] else -1
+        if not (isinstance(key, str) and (self.ignores_case or exact_case)):
+            return self._held_row(key)
+        row = int(self.lookup([key], exact_case)[0])
+        if row >= 0 and self.words[row] != key:
+            log.info("taking %r for %r", self.words[row], key)
+        return row
 
     def _known_term(self, term: Term, exact_case: bool = False) -> Query | None:
         """What every question takes a word for: its vector and its row, or else a guess from its spelling."""
@@ -412,8 +411,13 @@ class WordVectors:
             if term.shape != (self.dim,):
                 raise UsageError(f"a vector here has {self.dim:,} numbers, not the shape {term.shape}")
             return Query(term.astype(np.float32, copy=False))
-        if (row := self._asked_row(term, exact_case)) >= 0:
-            return Query(self.take([row])[0], [row])
+        self._require_a_row_each()
+        if (row := self.index.get(cast(str, term), -1)) >= 0 and (
+            vector := self._numbers.row(row)
+        ).any():  # The usual case
+            return Query(vector, [row])
+        if (row := self._asked_row(term, exact_case)) >= 0 and (vector := self._numbers.row(row)).any():
+            return Query(vector, [row])
         if not (self.can_guess and isinstance(term, str) and (vector := self.guess([term])[0]).any()):
             return None
         cast(Guesser, self._guesser).warn(term)
@@ -515,9 +519,9 @@ class WordVectors:
         """
         signed = [(term, sign) for terms, sign in ((positive, 1), (negative, -1)) for term in _listed(terms)]
         weighted = [(term, sign) if isinstance(term, Term) else term for term, sign in signed]
-        terms, weights = [term for term, _ in weighted], [weight for _, weight in weighted]
+        terms, weights = [term for term, _ in weighted], [float(weight) for _, weight in weighted]
         found = [self._term(term) for term in terms]
-        direction = self._direction(_mean(terms, found, weights, pre_normalize=True), terms)
+        direction = self._direction(found[0].vector if weights == [1] else _mean(terms, found, weights, True), terms)
         if indexer is not None and topn is not None:
             return indexer.most_similar(direction, topn)
         rows = slice(0, restrict_vocab) if restrict_vocab else slice(clip_start, clip_end or None)
@@ -824,6 +828,10 @@ class WordVectors:
         """`force` is needed only after a change that did not go through `vectors`, as to an array given to `of`."""
         if force:
             self._numbers.forget()
+
+    @property
+    def expandos(self) -> Mapping[str, np.ndarray]:
+        return MappingProxyType({} if self.counts is None else {"count": read_only(self.counts)})
 
     def get_vecattr(self, key: Key, attr: str) -> int | float:
         """The only attribute is `count`: how often the word occurs in the corpus."""

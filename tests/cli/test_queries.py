@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hyperwords import WordVectors
+from hyperwords.vectors.search import best
 from tests.reference.original_files import save_embedding, save_exp_pmi
 
 VECTORS = {"king": [3, 4], "queen": [0, 1], "prince": [0, 2], "King": [-1, 0], "-": [1, 0], "absent": [0, 0]}
@@ -145,3 +146,9 @@ def test_many_queries_at_once_get_the_answers_of_each_alone(seed, top, size):
         scores = rows @ rows[own].sum(axis=0)
         allowed = [row for row in range(size) if row not in own and rows[row].any() and space.counts[row] >= 2]
         assert found == [(f"w{row}", scores[row]) for row in sorted(allowed, key=lambda row: -scores[row])[:top]]
+
+
+@given(st.lists(st.sampled_from([-np.inf, -1, 0, 0.5, 2]), max_size=60), st.integers(0, 70))
+def test_the_best_scores_are_those_that_a_sort_gives(scores, top):
+    ranked = sorted(((at, score) for at, score in enumerate(scores) if score > -np.inf), key=lambda each: -each[1])
+    assert best(np.array(scores, np.float32), top) == ranked[:top]

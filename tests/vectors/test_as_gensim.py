@@ -62,6 +62,7 @@ ANSWERED = {
     "others": lambda kv: [
         kv.norms if kv.fill_norms() is None else 0,
         kv.word_vec("w2"),
+        kv.expandos["count"],
         kv.rank_by_centrality(WORDS[:5]),
     ],
     "cosines": lambda kv: [kv.cosine_similarities(VECTOR, MATRIX), kv.relative_cosine_similarity("w1", "w2", 3)],
@@ -146,8 +147,8 @@ def test_files_go_both_ways(binary):
 def test_to_gensim_serves_for_the_rest():
     with pytest.raises(AttributeError, match="wmdistance is gensim's own; to_gensim"):
         OURS.wmdistance(["w1"], ["w2"])
-    with pytest.raises(AttributeError, match="expandos is gensim's own"):
-        OURS.expandos = {}
+    with pytest.raises(AttributeError, match="mapfile_path is gensim's own"):
+        OURS.mapfile_path = "vectors"
     assert_same(OURS.to_gensim().rank_by_centrality(WORDS), THEIRS.rank_by_centrality(WORDS))
     assert OURS.to_gensim().get_vecattr("w1", "count") == 620
     with pytest.raises(UsageError, match="append is not supported"):
