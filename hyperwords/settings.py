@@ -31,7 +31,6 @@ from hyperwords.options import (
 )
 
 _LEAST_ROOM = 2**24  # For threads' buffers. It is little beside what Python and the kernels take.
-NEWEST_RULES = 2  # Of cleaning. A change to the tokens that a text gives is a new version, and the old ones stay.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +66,6 @@ class _Cleaning:
         Choice("auto", "keep", "paragraph", "sentence"),
         "Join the lines of prose that was wrapped, keep every line, or put a paragraph or a sentence on each.",
     )
-    rules: int | None = option(None, Whole(1, NEWEST_RULES), "On its way out.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -121,7 +121,7 @@ def test_the_flags_that_a_run_prints_give_its_settings_again(settings):
 )
 def test_the_typed_keywords_are_the_settings(typed, names):
     hints = get_type_hints(typed)
-    assert hints.keys() == set(names) - {"rules"}
+    assert hints.keys() == set(names)
     for name, hint in hints.items():
         choices = [value for each in (hint, *get_args(hint)) if get_origin(each) is Literal for value in get_args(each)]
         assert tuple(choices) == (OPTIONS[name].kind.names if isinstance(OPTIONS[name].kind, Choice) else ())
