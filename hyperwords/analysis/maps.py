@@ -31,7 +31,9 @@ VAN_DER_MAATEN = (
     "2579–2605."
 )
 FEWEST_WORDS, MOST_WORDS = 3, 5_000
-MOST_SEARCHED = 20_000  # A page holds the neighbours of so many words, in under 2 MB.
+MOST_SEARCHED = (
+    20_000  # A page holds the neighbours of so many words, in about 2 MB. PPMI's take long, so it has MOST_WORDS.
+)
 
 _NEIGHBOURS = 10
 _NEAREST_MAPPED = 3
@@ -107,9 +109,10 @@ class WordMap(Result):
         yield from left_out(self.missing)
 
     def methods(self) -> str:
+        asked = f" Those asked for were {', '.join(self.listed)}." if self.listed else ""
         return (
-            f"{self.choice} They were laid out in two dimensions by t-SNE (van der Maaten and Hinton 2008) on the "
-            f"cosine distances between their vectors, with a perplexity of {_perplexity(len(self.words)):g}. The "
+            f"{self.choice}{asked} The words were laid out in two dimensions by t-SNE (van der Maaten and Hinton 2008) "
+            f"on the cosine distances between them, with a perplexity of {_perplexity(len(self.words)):g}. The "
             f"colours are {len(self.clusters)} clusters that k-means found in the vectors themselves. {self.verdict()}"
         )
 
@@ -172,10 +175,9 @@ class WordMap(Result):
                 f"occurs fewer than {least:,} times in the corpus, or not at all" if least > 1 else "is not among them"
             )
             return f"has no vector. The model knows {len(self._searched):,} words, and this one {why}."
-        held = f"seen {self._min_count:,} times or more" if len(self._searched) < MOST_SEARCHED else "most frequent"
-        return (
-            f"is too rare for this page, or not in the corpus. The page has the {len(self._searched):,} words {held}."
-        )
+        is_cut = len(self._searched) < len(candidates(self._vectors, self._min_count))
+        held = "most frequent words" if is_cut else f"words that were seen {self._min_count:,} times or more"
+        return f"is too rare for this page, or not in the corpus. The page has the {len(self._searched):,} {held}."
 
 
 @analysis
@@ -214,7 +216,7 @@ def wordmap(
     labels, centrality = _cluster(vectors, rows, clusters or min(8, round(np.sqrt(len(rows) / 2))), seed)
     nearest = top_neighbours(vectors, rows, rows, min(_NEIGHBOURS, max(1, len(rows) // 5))).places
     kept = _kept(nearest, places)
-    searched = np.append(rows, pool[~np.isin(pool, rows)])[:MOST_SEARCHED]
+    searched = np.append(rows, pool[~np.isin(pool, rows)])[: MOST_SEARCHED if vectors.is_dense else MOST_WORDS]
     names = [vectors.words[row] for row in searched.tolist()]
     neighbours, forms = _neighbours_and_forms(vectors, rows, searched, _NEIGHBOURS)
     mapped = [
@@ -286,7 +288,7 @@ def _around(
     by_nearness = (pool[at] for nth in zip_longest(*neighbours) for at in nth if at is not None)
     among = f" among those seen {min_count:,} times or more" if min_count else ""
     choice = (
-        f"The map has the words that were asked for, in bold ({few(asked.words, 60)}), and the {around:,} words "
+        f"The map has the words that were asked for, in bold, and the {around:,} words "
         f"nearest to each{among}, other than its own forms."
     )
     return np.array(list(dict.fromkeys([*asked.rows.tolist(), *by_nearness]))), choice
