@@ -222,7 +222,8 @@ def wordmap(
     mapped = [
         MappedWord(
             names[at],
-            *places[at].tolist(),
+            x=float(places[at, 0]),
+            y=float(places[at, 1]),
             cluster=int(labels[at]) + 1,
             count=count_of(vectors, row),
             kept=kept[at],

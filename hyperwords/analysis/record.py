@@ -209,7 +209,7 @@ class Record:
 
     def sidecar(self) -> dict[str, Any]:
         """What an output's sidecar says beside the usual. Its `settings` are the analysis's arguments."""
-        named = {each.name for each in (*self.vectors, *self.corpora)} | set(self.word_lists)
+        named = self._names()
         others = [path for name, path in _texts(self.arguments) if name != "replace" and path not in named]
         notes = {
             "command": shlex.join(self.shareable(self.command)) or None,
@@ -223,9 +223,11 @@ class Record:
 
     def shareable(self, value: _Value) -> _Value:
         """The same, with no folder of this machine in it."""
-        names = [each.name for each in (*self.vectors, *self.corpora)]
-        typed = [*self.command, *(text for _, text in _texts(self.arguments)), *names, *self.word_lists]
+        typed = [*self.command, *(text for _, text in _texts(self.arguments)), *self._names()]
         return with_names_for_paths(value, typed)
+
+    def _names(self) -> list[str]:
+        return [*(each.name for each in self.vectors), *(each.name for each in self.corpora), *self.word_lists]
 
     def _python_call(self) -> str:
         given = (f"{name}={value!r}" for name, value in self.shareable(self.arguments).items() if value is not None)

@@ -38,11 +38,12 @@ def answer(
     record.files += corpus_files(call["<corpus>"]) if call.get("<corpus>") else []
 
     printed = "jsonl" if call.get("--json") else "txt"
-    outputs = [(path, form_of(path, PLOT_FORMS), _whole) for path in [call.get("--plot")] if path]
+    outputs: list[tuple[str, str, Callable[[_Result], Result]]] = []  # Each file, its form, and what goes there
+    outputs += [(path, form_of(path, FORMS + FIGURE_FORMS), pick) for path, pick in (also or {}).items() if path]
+    outputs += [(path, form_of(path, PLOT_FORMS), _whole) for path in [call.get("--plot")] if path]
     outputs += [(path, form_of(path) if Path(path).suffix else printed, _whole) for path in [call.get("-o")] if path]
-    if not any(printed.startswith(form) for _, form, _ in outputs):  # A file of it is enough.
+    if not any(printed.startswith(form) and pick is _whole for _, form, pick in outputs):  # A file of it is enough.
         outputs.append(("-", printed, _whole))
-    outputs[:0] = [(path, form_of(path, FORMS + FIGURE_FORMS), pick) for path, pick in (also or {}).items() if path]
     if len({Path(path).resolve() for path, _, _ in outputs}) < len(outputs):
         raise UsageError("two of the outputs have the same name; choose another for one")
 

@@ -1,1 +1,0 @@
-"""Measuring with vectors: axes, associations, usage by group, documents and maps."""
