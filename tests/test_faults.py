@@ -24,7 +24,7 @@ import pytest
 
 from hyperwords.cli import dispatch
 from hyperwords.errors import InputError
-from hyperwords.formats import locks
+from hyperwords.formats import disk
 from hyperwords.formats.artefact import reading
 from tests.reference.extras import posix
 from tests.reference.writers import GIVEN, STAGES, WRITERS, name_of, runs, write_inputs
@@ -220,7 +220,7 @@ def outcomes():
 @pytest.mark.skipif("not config.getoption('--faults')", reason="this takes minutes; ask for it with --faults N")
 @pytest.mark.parametrize("template", WRITERS, ids=name_of)
 def test_seeded_faults_lose_nothing(template, inputs, outcomes, request, monkeypatch):
-    monkeypatch.setattr(locks, "LEASE_SECONDS", 1.0)  # A kill can leave a lock empty, and the next run waits it out.
+    monkeypatch.setattr(disk, "LEASE_SECONDS", 1.0)  # A kill can leave a lock empty, and the next run waits it out.
     monkeypatch.chdir(mkdtemp(dir=inputs))
     sources = {path: path.read_bytes() for path in inputs.iterdir() if path.is_file()}
     case, draw, began = Case(template), random.Random(template), sum(os.times()[2:4])

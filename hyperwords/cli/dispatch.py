@@ -25,7 +25,7 @@ from hyperwords.machine import machine_cores
 
 COMMANDS = {
     "All stages in one go": ("corpus2vectors", "corpus2svd", "corpus2sgns"),
-    "Corpora": ("describe", "clean_corpus", "phrases"),
+    "Corpora": ("describe", "index", "clean_corpus", "phrases"),
     "Text to counts": ("corpus2pairs", "pairs2counts", "corpus2counts", "counts2vocab"),
     "Count models": ("counts2ppmi", "counts2pmi", "ppmi2svd", "pmi2svd"),
     "Trainers": ("sgns", "dsg", "ssg", "sssg", "cbow", "cwin", "glove", "word2vecf"),

@@ -48,6 +48,7 @@ WRITERS = [
     "blend --dim [2|3] --out out/both ../svd ../sgns",
     "subwords --minn [1|2] ../sgns out/spelt",
     "pmi2svd --dim [2|3] ../ppmi out/svd",
+    "index [--keep-case|] ../corpus out/index",
     "describe --top [1|2] ../corpus -o out/described",
     "phrases --min-count 1 --threshold=-1 --top [1|2] ../corpus -o out/phrases",
     "ws_eval --eig [0|1] ../svd ../alike -o out/scores",
