@@ -128,7 +128,7 @@ class Corpus:
     def save(self, path: PathLike, **notes: object) -> Path:
         """Keep it as an index, which `Corpus` and every command open at once. `notes` go into its sidecar."""
         with writing_index(path) as draft:
-            draft.notes |= notes
+            draft.notes |= {"corpus": Path(self.name).name or self.name, **notes}
             write_index(draft, self.contents)
         return Path(path)
 

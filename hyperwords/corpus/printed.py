@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hyperwords.corpus.wrapping import WRAP
+from hyperwords.errors import HyperwordsError
 from hyperwords.formats.arrays import ArrayFile
 from hyperwords.formats.documents import PAGE_BREAK
 from hyperwords.native.jit import kernel
@@ -84,6 +85,10 @@ class PrintedText:
         rows = zip(anchors.tolist(), ends.tolist(), (places - anchors[:, :1]).tolist(), strict=True)
         for (_, offset, line), end, (first, start, stop, last) in rows:
             pieces = self.text.read_bytes(offset, end).split(_OPEN)  # Token `i` is in piece `i + 1`.
+            if len(pieces) < last + 2 or _CLOSE not in pieces[stop + 1]:
+                raise HyperwordsError(
+                    "the printed text of this index is damaged; make it again with `hyperwords index`"
+                )
             skipped = _OPEN.join(pieces[: start + 1])
             found.append(_passage(pieces[first : last + 2], start - first + 1, stop - first + 1))
             offsets.append(offset + len(skipped))
@@ -175,9 +180,11 @@ class PrintedPiece(NamedTuple):
     @classmethod
     def of(cls, text: bytes, edges: np.ndarray, mark: bytes) -> "PrintedPiece":
         """`edges` are where the tokens start and stop, by turns. The token `mark` ends a document."""
-        out = np.empty(len(text) + len(edges), np.uint8)
-        _bracket(np.frombuffer(text, np.uint8), edges, out)
-        text = out.tobytes().replace(_OPEN + mark + _CLOSE, _END)
+        flags, out = np.zeros(len(text), np.uint8), np.empty(len(text) + len(edges) + 1, np.uint8)
+        flags[edges[::2]] = 1
+        flags[edges[1::2] - 1] += 2
+        _bracket(np.frombuffer(text, np.uint8), flags, out)
+        text = out[:-1].tobytes().replace(_OPEN + mark + _CLOSE, _END)
         if b"\r" in text:
             text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         codes = np.frombuffer(text, np.uint8)
@@ -252,12 +259,11 @@ def _shown(text: bytes) -> str:
 
 
 @kernel
-def _bracket(text: np.ndarray, edges: np.ndarray, out: np.ndarray) -> None:
-    done = 0
-    for index in range(len(edges)):
-        for at in range(done, edges[index]):
-            out[at + index] = text[at]
-        done = edges[index]
-        out[done + index] = _CLOSE_CODE if index & 1 else _OPEN_CODE
-    for at in range(done, len(text)):
-        out[at + len(edges)] = text[at]
+def _bracket(text: np.ndarray, flags: np.ndarray, out: np.ndarray) -> None:
+    """A byte's flags say whether it begins a token (1) and whether it ends one (2). `out` has a byte to spare."""
+    length = np.uint64(0)
+    for at in range(len(text)):
+        out[length] = _OPEN_CODE  # Written whether or not it stays: no branch on a word's length can be predicted.
+        length += np.uint64(flags[at] & 1)
+        out[length], out[length + np.uint64(1)] = text[at], _CLOSE_CODE
+        length += np.uint64(1 + (flags[at] >> 1))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from hyperwords.corpus import corpus as corpus_module
 from hyperwords.corpus.corpus import Corpus
-from hyperwords.errors import InputError, UsageError
+from hyperwords.errors import HyperwordsError, InputError, UsageError
 from tests.reference.tokens import decoded
 
 
@@ -39,6 +39,15 @@ def test_damage_is_noticed(tmp_path, suffix):
             path.write_bytes(damaged)
             with pytest.raises(InputError):
                 Corpus(tmp_path / "ids")
+
+
+def test_damage_to_the_printed_text_is_noticed(tmp_path):
+    Corpus(["the cat sat"]).save(tmp_path / "i")
+    text = (tmp_path / "i.printed").read_bytes()
+    for damaged in text[:-1], b" " * len(text):
+        (tmp_path / "i.printed").write_bytes(damaged)
+        with pytest.raises(HyperwordsError, match="make it again"):
+            list(Corpus(tmp_path / "i").quote([1]))
 
 
 @pytest.fixture

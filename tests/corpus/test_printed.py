@@ -97,6 +97,14 @@ def test_every_token_leads_to_its_own_text(tmp_path_factory, monkeypatch, texts,
         assert found.text in " ".join(text.split())
 
 
+@given(st.lists(st.tuples(st.text(" ,", max_size=2), st.text("ab", min_size=1, max_size=3))), st.text(" ", max_size=1))
+def test_each_token_is_bracketed_even_where_two_touch(pieces, end):
+    edges = np.cumsum([len(part) for piece in pieces for part in piece]).astype(np.int32)
+    text = "".join(gap + token for gap, token in pieces) + end
+    expected = "".join(f"{gap}\xfe{token}\xff" for gap, token in pieces) + end
+    assert printed.PrintedPiece.of(text.encode(), edges, b"mark").text == expected.encode("latin-1")
+
+
 def test_token_lists_are_quoted_as_they_are():
     (found,) = Corpus([["C++"], ["New York", "is", "big", "."]]).quote([2], width=1)
     assert (found.left, found.match, found.right, found.document, found.place) == ("New York ", "is", " big", 1, "")
