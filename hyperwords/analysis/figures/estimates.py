@@ -91,6 +91,9 @@ def draw_series(
         axes.figure.legend(keys, [plain(name, 80) for name in series], loc="outside lower center", fontsize=8)
     _draw_key(axes, [each for own in series.values() for each in own], lacking)
 
+    low, high = axes.get_ylim()
+    if as_curves and low < 0 < high:
+        axes.axhline(0, color=GREY, linewidth=0.8, zorder=1)
     if percent or from_zero:
         highest = (axes.get_ylim() if as_curves else axes.get_xlim())[1]
         highest = min(highest, 1.03) if percent else highest
