@@ -285,7 +285,6 @@ def _seal(draft: Draft) -> None:
         "kind": draft.origin.kind,
         "settings": dict(draft.origin.settings),
         "inputs_sha256": draft.digest or digest_files(draft.origin.inputs),
-        "history": {},  # Only release 1.0's sidecars have none.
         **draft.notes,
     }
     for complete, files in ((False, draft.suffixes + draft.stale), (True, draft.suffixes)):

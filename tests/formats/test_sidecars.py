@@ -15,7 +15,15 @@ def sidecar(in_tmp):
 
 @pytest.mark.parametrize(
     "change",
-    [{"load_flags": None}, {"history": []}, {"stage": 1}, {"quoted": 1}, {"quoted": [1]}, {"quoted": ['"']}],
+    [
+        {"load_flags": None},
+        {"history": []},
+        {"provenance": []},
+        {"stage": 1},
+        {"quoted": 1},
+        {"quoted": [1]},
+        {"quoted": ['"']},
+    ],
     ids=str,
 )
 def test_a_field_of_the_wrong_kind_is_refused(sidecar, change):

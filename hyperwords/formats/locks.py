@@ -1,5 +1,0 @@
-"""Moved to disk.py."""
-
-from hyperwords.formats.disk import LEASE_SECONDS, locked
-
-__all__ = ["LEASE_SECONDS", "locked"]
