@@ -10,7 +10,7 @@ from hyperwords.analysis.arguments import Positive, analysis, open_corpus, open_
 from hyperwords.analysis.cooccurrences import Cooccurrences
 from hyperwords.analysis.result import Result, blockquote
 from hyperwords.corpus.corpus import Corpus, CorpusSource
-from hyperwords.corpus.source import corpus_files
+from hyperwords.corpus.source import corpus_files, is_index
 from hyperwords.counting.counts import Counts, load_counts
 from hyperwords.errors import InputError, UsageError, unknown_name
 from hyperwords.formats.artefact import PathLike
@@ -181,7 +181,10 @@ def _settings(
         return preset_named(preset or "recommended", "ppmi", **recorded | given)
     if not preset and "win" not in recorded | given:
         log.warning("%s records no window, so --preset recommended is assumed; name its own", model.name)
-    reading = model.preparation.reading_settings(corpus_files(corpus))
+    if isinstance(corpus, Corpus) or is_index(corpus):  # It has been read, and can only be chosen from and respelt.
+        reading = model.preparation.spelling_settings() | {"where": model.preparation.where}
+    else:
+        reading = model.preparation.reading_settings(corpus_files(corpus))
     return preset_named(preset or "recommended", "ppmi", **reading | recorded | given)
 
 

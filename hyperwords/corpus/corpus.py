@@ -23,7 +23,7 @@ from hyperwords.corpus.printed import Excerpt, Quotation
 from hyperwords.corpus.reader import CorpusReader
 from hyperwords.corpus.respelling import Respelling, still_to_do
 from hyperwords.corpus.segmentation import check_segmented
-from hyperwords.corpus.source import index_suffixes
+from hyperwords.corpus.source import is_index
 from hyperwords.errors import UsageError, unknown_name
 from hyperwords.formats.arrays import ArrayFile
 from hyperwords.formats.artefact import PathLike
@@ -73,7 +73,7 @@ class Corpus:
         self.encoded, self.documents, self.preparation = self.contents
         self.name, self.digest = self.encoded.name, self.encoded.digest
         self.words, self.counts, self.ids = self.encoded.words, self.encoded.counts, self.encoded.ids
-        if (seconds := time.monotonic() - began) > _SLOW_SECONDS and _is_path(source) and not index_suffixes(source):
+        if (seconds := time.monotonic() - began) > _SLOW_SECONDS and _is_path(source) and not is_index(source):
             _offer_index(os.fspath(source), settings, tokenized, seconds)
 
     def __repr__(self) -> str:
@@ -165,7 +165,7 @@ def contents_of(
         source = source.contents
     elif isinstance(source, TokenIds):
         source = Contents(source, Documents(source.ids, runtime), Preparation())
-    elif _is_path(source) and index_suffixes(source):
+    elif is_index(source):
         source = read_index(source, runtime)
     if isinstance(source, Contents):
         return _adapted(source, settings, runtime)

@@ -17,7 +17,7 @@ from hyperwords.corpus.encoded import TokenIds, spans_of
 from hyperwords.corpus.metadata import Metadata
 from hyperwords.corpus.preparation import Preparation
 from hyperwords.corpus.printed import MovedText, Printed, PrintedText
-from hyperwords.corpus.source import INDEX, index_suffixes
+from hyperwords.corpus.source import INDEX, is_index
 from hyperwords.corpus.tokens import TokenList
 from hyperwords.errors import InputError
 from hyperwords.formats.arrays import ArrayFile, map_array, save_array
@@ -45,7 +45,7 @@ class Contents(NamedTuple):
 @contextmanager
 def writing_index(path: PathLike, inputs: Sequence[PathLike] = ()) -> Iterator[Draft]:
     """Enter this before the text is read, so that a bad place is an error at once."""
-    if Path(path).is_file() and not index_suffixes(path):
+    if Path(path).is_file() and not is_index(path):
         raise InputError(path, "this file is not an index, and would be replaced; choose another name")
     with writing(path, Origin(INDEX, "ids", inputs=inputs)) as draft:
         draft.path()

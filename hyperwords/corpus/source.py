@@ -33,6 +33,10 @@ def corpus_files(source: object) -> list[PathLike]:
     return list(_walk(Path(source), set()))
 
 
+def is_index(source: object) -> bool:
+    return isinstance(source, str | os.PathLike) and bool(index_suffixes(source))
+
+
 def index_suffixes(path: PathLike) -> list[str]:
     """Those of its files, if this is an index."""
     sidecar = _sidecar(beside(path, SIDECAR))
