@@ -22,17 +22,19 @@ from hyperwords.factorization.affixes import (
 from hyperwords.formats.arrays import row_blocks, unit_rows
 
 # docs/methods.md says how these were chosen.
-PULL = 0.6  # Of a sure relative, beside a word's own use
-HALF_TRUST = 100  # The count at which a word's own use is half trusted
+_HALF_TRUST = 100  # The count at which a word's own use is half trusted
 _ROUNDS = 2
+_CROWDING = 0.5  # A large family says less than as many strangers would, so a word's loans shrink as they add up.
 _BEGINNING_PULL, _PULL_ON_PART = 0.5, 0.3  # Such relatives differ more in meaning than those of an ending.
 _LEAST_PRIOR, _MOST_PRIOR = 0.25, 0.8  # Use alone cannot make a relative, and nor can an affix alone.
+_LEAST_BEGINNING_PRIOR = 0.6  # Words that end alike are often used alike, as mother and brother are.
 _LEAST_BELIEF = 0.3
-_MARGIN = 0.4  # Standard deviations above chance that a cosine needs, for each doubling of the rarer word's count
+_SURE = 0.8  # The belief from which a relative is shown as one of a word's own forms
+_MARGIN = 0.5  # Standard deviations above chance that a cosine needs, for each doubling of the rarer word's count
 
 _RAREST, _BANDS = 5, 6  # Pairs are sorted into bands, from this count up, by doublings
 _LONG_STEM = 7
-_STEPS = 12
+_STEPS = 8
 _CHANCE_PAIRS = 2**15
 _PAIRS_AT_ONCE = 2**10
 _COMMON_WORDS = 50_000
@@ -47,9 +49,9 @@ def borrow(words: Sequence[str], matrix: np.ndarray, counts: np.ndarray | None, 
     pairs, belief = find_relatives(words, directions, counts)
     if not len(belief):
         return matrix
-    trust = (counts / (counts + HALF_TRUST)).astype(np.float32)
+    trust = (counts / (counts + _HALF_TRUST)).astype(np.float32)
     offsets = _offsets(directions, pairs, belief * np.minimum(trust[pairs.first], trust[pairs.second]))
-    lent, shifts = _loans(pairs, weight * PULL * belief, np.sqrt(trust), len(offsets))
+    lent, shifts = _loans(pairs, belief, np.sqrt(trust), weight)
     anchors = np.sqrt(trust)[:, None] * directions
     anchors += shifts @ offsets
     for _ in range(_ROUNDS):
@@ -75,8 +77,8 @@ def forms_of(
     among = np.array([letters_of(word[: 2 * SHORTEST_STEM])[:SHORTEST_STEM] in stems for word in words], bool)
     among[np.argsort(-counts, kind="stable")[:_COMMON_WORDS]] = True
     taken = np.flatnonzero(among)
-    pairs, _ = find_relatives([words[row] for row in taken.tolist()], _directions(matrix[taken])[0], counts[taken])
-    pairs, forms = pairs.only(pairs.kind == ENDING), {int(row): set[int]() for row in rows}
+    pairs, belief = find_relatives([words[row] for row in taken], _directions(matrix[taken])[0], counts[taken])
+    pairs, forms = pairs.only((pairs.kind == ENDING) & (belief > _SURE)), {int(row): set[int]() for row in rows}
     for first, second in zip(taken[pairs.first].tolist(), taken[pairs.second].tolist(), strict=True):
         forms.get(first, set()).add(second)
         forms.get(second, set()).add(first)
@@ -103,7 +105,8 @@ def find_relatives(words: Sequence[str], directions: np.ndarray, counts: np.ndar
         ratio = _density(np.minimum(cosines, typical[band]), typical[band], width[band]) / by_chance
         belief = _updated(prior, ratio)
     belief = _updated(np.minimum(prior, _MOST_PRIOR), ratio)
-    kept = (belief > _LEAST_BELIEF) & (prior > _LEAST_PRIOR) & (cosines > mean + _MARGIN * band * spread)
+    is_common = prior > np.where(pairs.kind == BEGINNING, _LEAST_BEGINNING_PRIOR, _LEAST_PRIOR)
+    kept = is_common & (belief > _LEAST_BELIEF) & (cosines > mean + _MARGIN * band * spread)
     return pairs.only(kept), belief[kept]
 
 
@@ -159,14 +162,16 @@ def _offsets(directions: np.ndarray, pairs: Pairs, weights: np.ndarray) -> np.nd
     return steps @ directions
 
 
-def _loans(pairs: Pairs, pulls: np.ndarray, trust: np.ndarray, rules: int) -> tuple[Any, Any]:
+def _loans(pairs: Pairs, belief: np.ndarray, trust: np.ndarray, weight: float) -> tuple[Any, Any]:
     """How much each word takes of each other word's vector, and of each rule's offset."""
-    pulls = pulls * np.where(pairs.kind == BEGINNING, _BEGINNING_PULL, 1)
-    on_first = pulls * np.where(pairs.kind == COMPOUND, _PULL_ON_PART, 1) * trust[pairs.second]
-    on_second, borrowers, words = pulls * trust[pairs.first], np.r_[pairs.first, pairs.second], len(trust)
+    pulls = belief * np.where(pairs.kind == BEGINNING, _BEGINNING_PULL, 1)
+    borrowers, lenders = np.r_[pairs.first, pairs.second], np.r_[pairs.second, pairs.first]
+    loans = np.r_[pulls * np.where(pairs.kind == COMPOUND, _PULL_ON_PART, 1), pulls] * trust[lenders]
+    loans *= weight / (1 + _CROWDING * np.bincount(borrowers, loans)[borrowers])
+    signs, rules, words = np.repeat([-1, 1], len(pulls)), np.tile(pairs.rule, 2), len(trust)
     return (
-        _sparse(np.r_[on_first, on_second], borrowers, np.r_[pairs.second, pairs.first], (words, words)),
-        _sparse(np.r_[-on_first, on_second], borrowers, np.tile(pairs.rule, 2), (words, rules)),
+        _sparse(loans, borrowers, lenders, (words, words)),
+        _sparse(signs * loans, borrowers, rules, (words, rules.max() + 1)),
     )
 
 

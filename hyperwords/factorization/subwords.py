@@ -4,56 +4,70 @@ It is a ridge regression for each dimension. fastText learns its n-grams while i
 token. Here a word is paid for once.
 """
 
-from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import chain
+from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array, hstack
 
 from hyperwords.formats.arrays import row_blocks
-from hyperwords.formats.ngrams import Ngrams, ngram_matrix, ngrams_of
+from hyperwords.formats.ngrams import Ngrams, evened, marked
 from hyperwords.native.threads import ordered_map
 from hyperwords.progress import progress
 
 RIDGE = 1.5
-STEPS = 8
+STEPS = 5
 MOST_NGRAMS = 2_000_000  # As many as fastText has buckets.
 _COLUMNS_AT_ONCE = 16  # A cache line.
 
 
-def fit_ngrams(
-    words: Sequence[str], vectors: np.ndarray, minn: int, maxn: int, threads: int = 1
-) -> tuple[Ngrams, np.ndarray]:
-    """The n-grams, and their sum for each of these words. A word whose row is zeros takes no part."""
+def fit_ngrams(words: Sequence[str], vectors: np.ndarray, minn: int, maxn: int, threads: int = 1) -> Ngrams:
+    """A word whose row is zeros takes no part."""
     known = np.asarray(vectors.any(axis=1))
     words = [word if is_known else "" for word, is_known in zip(words, known.tolist(), strict=True)]
     centre = (vectors.sum(axis=0, dtype=np.float64) / max(known.sum(), 1)).astype(np.float32)
     distances = np.concatenate([np.linalg.norm(block - centre, axis=1) for block in row_blocks(vectors)])
-    tokens = _shared_ngrams(words, minn, maxn)
-    holds = ngram_matrix(words, {ngram: column for column, ngram in enumerate(tokens)}, minn, maxn)
+    tokens, holds = _shared_ngrams(words, minn, maxn)
     diagonal = (np.bincount(holds.indices, holds.data**2, len(tokens)) + RIDGE).astype(np.float32)[:, None]
-    table, sums = (np.empty((rows, vectors.shape[1]), np.float32) for rows in (len(tokens), len(words)))
+    table = np.empty((len(tokens), vectors.shape[1]), np.float32)
 
     def fit(columns: slice) -> int:
         directions = _ratio(vectors[:, columns] - centre[columns], distances[:, None])
         solution = _solve(lambda x: holds.T @ (holds @ x) + np.float32(RIDGE) * x, holds.T @ directions, diagonal)
-        table[:, columns], sums[:, columns] = solution, holds @ solution
+        table[:, columns] = solution
         return solution.shape[1]
 
     blocks = [slice(start, start + _COLUMNS_AT_ONCE) for start in range(0, vectors.shape[1], _COLUMNS_AT_ONCE)]
     with progress("fitting n-grams", vectors.shape[1], "dimensions") as advance:
         for done in ordered_map(fit, blocks, threads):
             advance(done)
-    return Ngrams(tokens, table, centre, float(distances[known].sum() / max(known.sum(), 1))), sums
+    return Ngrams(tokens, table, centre, float(distances[known].sum() / max(known.sum(), 1)))
 
 
-def _shared_ngrams(words: Sequence[str], minn: int, maxn: int) -> list[str]:
-    """Those in two words or more, the commonest first. One that is in a single word could only learn it by heart."""
-    shared: Counter[str] = Counter()
-    for length in range(minn, maxn + 1):  # One length at a time, since most are seen once and need not be held.
-        seen = Counter(chain.from_iterable(ngrams_of(word, length, length) for word in words))
-        shared.update({ngram: count for ngram, count in seen.items() if count > 1})
-    return [ngram for ngram, _ in shared.most_common()[:MOST_NGRAMS]]
+def _shared_ngrams(words: Sequence[str], minn: int, maxn: int) -> tuple[list[str], Any]:
+    """Those in two words or more, the commonest first, and which words hold them, as `ngram_matrix` would say.
+
+    One that is in a single word could only learn it by heart.
+    """
+    spelt = list(map(marked, words))
+    text, owner = "".join(spelt), np.repeat(np.arange(len(words), dtype=np.int32), list(map(len, spelt)))
+    letters, owner = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4"), np.append(owner, -1)
+    starts, run, tokens, parts = np.arange(len(text)), np.zeros(len(text), np.int64), list[str](), []
+    for length in range(1, maxn + 1):  # A run is numbered by the one that is a letter shorter, and by that letter.
+        within = owner[starts + length - 1] == owner[starts]
+        starts, longer = starts[within], run[within] << 21 | letters[starts[within] + length - 1]
+        _, firsts, run = np.unique(longer, return_index=True, return_inverse=True)
+        if length >= minn:
+            holds = csr_array(
+                (np.ones(len(run), bool), (owner[starts], run.astype(np.int32))), (len(words), len(firsts))
+            )
+            shared = np.flatnonzero(np.bincount(holds.indices) > 1)
+            tokens += [text[start : start + length] for start in starts[firsts[shared]].tolist()]
+            parts.append(holds[:, shared])
+    holds = hstack(parts, "csr")
+    commonest = np.argsort(-np.bincount(holds.indices, minlength=len(tokens)), kind="stable")[:MOST_NGRAMS]
+    holds = holds[:, commonest]
+    return [tokens[at] for at in commonest.tolist()], evened(holds.indices, holds.indptr, len(commonest))
 
 
 def _solve(times: Callable[[np.ndarray], np.ndarray], residual: np.ndarray, diagonal: np.ndarray) -> np.ndarray:

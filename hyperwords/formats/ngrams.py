@@ -17,24 +17,33 @@ VECTORS, LIST = ".ngrams.npy", ".ngrams.json"
 MAX_WEIGHT = 1e18  # So that sums and squares fit in a float32. Only damage gives more.
 
 
+def marked(word: str) -> str:
+    """In lower case, between marks that set its start and end apart from its middle."""
+    return f"<{word.lower()}>" if word else ""
+
+
 def ngrams_of(word: str, minn: int, maxn: int) -> list[str]:
-    """Each of them once, in lower case. The marks < and > set the word's start and end apart from its middle."""
-    marked = f"<{word.lower()}>" if word else ""
-    runs = [marked[at : at + n] for n in range(minn, maxn + 1) for at in range(len(marked) - n + 1)]
-    return list(dict.fromkeys(runs))
+    """Each of them once."""
+    text = marked(word)
+    return list(dict.fromkeys(text[at : at + n] for n in range(minn, maxn + 1) for at in range(len(text) - n + 1)))
 
 
 def ngram_matrix(words: Iterable[str], columns: Mapping[str, int], minn: int, maxn: int) -> Any:
     """A sparse row for each word, of length 1 or empty, that is even over those of its n-grams that have a column."""
-    from scipy.sparse import csr_array
-
     held, starts = array("i"), [0]
     for word in words:
         held.extend([column for column in map(columns.get, ngrams_of(word, minn, maxn)) if column is not None])
         starts.append(len(held))
+    return evened(np.asarray(held), np.array(starts, np.int32), len(columns))
+
+
+def evened(held: np.ndarray, starts: np.ndarray, columns: int) -> Any:
+    """The same, where word `i` has the columns from `held[starts[i]]` up to `held[starts[i + 1]]`."""
+    from scipy.sparse import csr_array
+
     sizes = np.diff(starts)
     values = np.repeat(np.maximum(sizes, 1).astype(np.float32) ** -0.5, sizes)
-    return csr_array((values, np.asarray(held), np.array(starts, np.int32)), (len(sizes), len(columns)))
+    return csr_array((values, held, starts), (len(sizes), columns))
 
 
 @dataclass(eq=False, repr=False)

@@ -1,4 +1,4 @@
-"""The last two steps of blend, which any dense vectors can take too: join spaces, and fit n-grams."""
+"""The last two steps of blend, which any dense vectors can take too: join spaces, and learn from spelling."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,55 +7,59 @@ import numpy as np
 
 from hyperwords.errors import InputError
 from hyperwords.factorization.joining import Space, join
+from hyperwords.factorization.relatives import borrow
 from hyperwords.factorization.subwords import fit_ngrams
-from hyperwords.formats.fitted import SPELLING, Factorization, Weights
+from hyperwords.model.fitted import BORROWED, Factorization, Weights
+from hyperwords.model.provenance import Provenance
+from hyperwords.model.vocabulary import index_of
 from hyperwords.progress import log
-from hyperwords.representations.base import Representation
-from hyperwords.representations.embedding import side_of
 from hyperwords.settings import Runtime, Settings
+from hyperwords.vectors.load_flags import Side
 
-# The weights that suit a small corpus. docs/methods.md has the evidence.
-_SVD_WEIGHT, _SPELLING = 0.7, 2.5
-_SMALL = 4e6  # Tokens.
+_SVD_WEIGHT, _SMALL = 0.7, 4e6  # The weight that suits a corpus of up to so many tokens
 
 
 def join_branches(svd: Factorization, trained: Weights, settings: Settings, runtime: Runtime) -> Weights:
-    weight = settings.svd_weight
-    if weight is None:
-        weight = _by_size(_SVD_WEIGHT, trained, "--svd-weight")
-    joined = join_spaces([side_of(trained), side_of(svd, settings.eig)], [1, weight], settings.dim, runtime)
+    weight = _suited_weight(trained) if settings.svd_weight is None else settings.svd_weight
+    sides = [
+        Side(trained.words, trained.tables["words"], trained.frequencies),
+        Side(svd.words, svd.vectors(settings.eig), svd.frequencies),
+    ]
+    joined = join_spaces(trained.name, sides, [1, weight], settings.dim, runtime)
     if lost := len(trained.words) - len(joined.words):
         log.info("%d words never stand beside another, so they are left out", lost)
-    joined.history, joined.digest, joined.notes = {"svd_weight": weight}, trained.digest, trained.notes
-    return joined
+    return replace(
+        joined, provenance=Provenance(settings={"svd_weight": weight}), digest=trained.digest, notes=trained.notes
+    )
 
 
-def join_spaces(spaces: Sequence[Representation], weights: Sequence[float], dim: int, runtime: Runtime) -> Weights:
+def join_spaces(name: str, sides: Sequence[Side], weights: Sequence[float], dim: int, runtime: Runtime) -> Weights:
     """One space for the words that all of these have, in the order of the first."""
-    first = spaces[0]
-    words = [word for word in first.wi if all(word in space.wi for space in spaces)]
+    indexes = [index_of(side.tokens) for side in sides]
+    words = [word for word in indexes[0] if all(word in index for index in indexes)]
     if len(words) < 2:
-        raise InputError(first.path, "fewer than two words are in all of the spaces; check their language and case")
-    rows = [np.array([space.wi[word] for word in words]) for space in spaces]
-    parts = [Space(space.m, own, weight) for space, own, weight in zip(spaces, rows, weights, strict=True)]
-    frequencies = None if first.frequencies is None else first.frequencies[rows[0]]
-    tables = {"words": join(parts, dim, runtime.threads)}
-    return Weights(name=str(first.path), words=words, frequencies=frequencies, tables=tables)
+        raise InputError(name, "fewer than two words are in all of the spaces; check their language and case")
+    rows = [np.array([index[word] for word in words]) for index in indexes]
+    spaces = [Space(side.values, own, weight) for side, own, weight in zip(sides, rows, weights, strict=True)]
+    counts = None if sides[0].counts is None else sides[0].counts[rows[0]]
+    return Weights(name=name, words=words, frequencies=counts, tables={"words": join(spaces, dim, runtime.threads)})
 
 
 def add_ngrams(weights: Weights, settings: Settings, runtime: Runtime) -> Weights:
-    """The same vectors, with n-grams, and with the weight by which they lean on those when they are loaded."""
-    ngrams, sums = fit_ngrams(weights.words, weights.tables["words"], settings.minn, settings.maxn, runtime.threads)
-    history = settings.values(["minn", "maxn"]) | {"spelling": _by_size(_SPELLING, weights, "--spelling")}
-    return replace(weights, tables=weights.tables | {SPELLING: sums}, ngrams=ngrams, history=history)
+    """The same vectors, beside those that have borrowed from their relatives, and n-grams for words never seen."""
+    borrowed = borrow(weights.words, weights.tables["words"], weights.frequencies)
+    return replace(
+        weights,
+        tables=weights.tables | {BORROWED: borrowed},
+        ngrams=fit_ngrams(weights.words, borrowed, settings.minn, settings.maxn, runtime.threads),
+        provenance=weights.provenance.after(weights.provenance.method, minn=settings.minn, maxn=settings.maxn),
+    )
 
 
-def _by_size(full: float, weights: Weights, flag: str) -> float:
-    """The more text a trainer has had, the less help it needs. Vectors of an unknown corpus come from a large one."""
-    if weights.frequencies is None:
-        weight, reason = full / 5, "a corpus of unknown size"
-    else:
-        tokens = int(weights.frequencies.sum())
-        weight, reason = full * (_SMALL / max(tokens, _SMALL)) ** 0.25, f"{tokens:,} tokens of known words"
-    log.info("for %s: %s %g", reason, flag, round(weight, 2))
-    return round(weight, 2)
+def _suited_weight(trained: Weights) -> float:
+    """The more text a trainer has had, the less help it needs from the SVD."""
+    assert trained.frequencies is not None
+    tokens = int(trained.frequencies.sum())
+    weight = round(_SVD_WEIGHT * (_SMALL / max(tokens, _SMALL)) ** 0.25, 2)
+    log.info("for %s tokens of known words: --svd-weight %g", f"{tokens:,}", weight)
+    return weight

@@ -12,10 +12,10 @@ from hyperwords.cli.dispatch import attempt, exit_after
 from hyperwords.corpus2vectors import METHOD, PRESET
 from hyperwords.evaluation.mean_score import mean_score
 from hyperwords.formats.vectors import read_vectors
-from hyperwords.representations.embedding import Embedding
 from hyperwords.settings import preset
 from hyperwords.stages.cleaning import clean_corpus
 from hyperwords.stages.pipeline import VECTORS, corpus2vectors
+from hyperwords.vectors.word_vectors import WordVectors
 from scripts.bench.records import say, table
 
 
@@ -24,11 +24,11 @@ def main(argv: Sequence[str]) -> None:
     parser.add_argument("corpus", type=Path, help="English text, as corpus2vectors takes it")
     spaces = train_both(parser.parse_args(argv).corpus)
     scores = {name: mean_score(space) for name, space in spaces.items()}
-    rows = [[name, f"{len(spaces[name].iw):,}", *map("{:.3f}".format, own.values())] for name, own in scores.items()]
+    rows = [[name, f"{len(spaces[name]):,}", *map("{:.3f}".format, own.values())] for name, own in scores.items()]
     print(table(["", "words", *scores["gensim"]], rows))
 
 
-def train_both(corpus: Path) -> dict[str, Embedding]:
+def train_both(corpus: Path) -> dict[str, WordVectors]:
     """gensim reads the text as we clean it. Both sets of vectors have the words that they share, in our order."""
     settings = preset(PRESET, METHOD)
     with TemporaryDirectory() as folder:
@@ -40,7 +40,7 @@ def train_both(corpus: Path) -> dict[str, Embedding]:
         theirs = Word2Vec(LineSentence(str(Path(folder, "clean.txt")))).wv
     rows = [row for row, word in enumerate(words) if word in theirs]
     shared = [words[row] for row in rows]
-    return {"hyperwords": Embedding.of(shared, ours[rows]), "gensim": Embedding.of(shared, theirs[shared])}
+    return {"hyperwords": WordVectors.of(shared, ours[rows]), "gensim": WordVectors.of(shared, theirs[shared])}
 
 
 if __name__ == "__main__":

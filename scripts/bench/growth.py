@@ -9,9 +9,8 @@ import time
 
 import numpy as np
 
-from hyperwords.formats.fitted import Factorization, Weights
 from hyperwords.methods.blending import add_ngrams, join_branches
-from hyperwords.representations.load_flags import represent
+from hyperwords.model.fitted import Factorization, Weights
 from hyperwords.settings import Runtime, Settings
 
 _LETTERS = np.array(list("etaoinshrdlcumwfgypbvkjxqz"))
@@ -40,7 +39,6 @@ def main(count: int, dim: int = 200) -> None:
     joined = join_branches(svd, Weights(tables=tables, **labels), settings, runtime)  # type: ignore[arg-type]
     del svd, tables
     model = add_ngrams(joined, settings, runtime)
-    represent(model, settings)
     seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     ngrams = len(model.ngrams.tokens) if model.ngrams else 0
     gigabytes = peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)

@@ -11,8 +11,8 @@ from hyperwords.evaluation.measures import accuracy, spearman
 from hyperwords.evaluation.significance import Measure
 from hyperwords.evaluation.similarity import evaluate_similarity
 from hyperwords.evaluation.tasks import load_analogy_task, load_similarity_task
-from hyperwords.representations.base import Representation
 from hyperwords.settings import Runtime, Settings
+from hyperwords.vectors.word_vectors import WordVectors
 
 MEASURES = ("similarity", "semantic", "syntactic", "unseen")
 _SEMANTIC = 8_869  # The questions that come first in Google's set, and in its German translation.
@@ -31,7 +31,7 @@ class Tests:
     def __init__(self, similarity: Sequence[str], analogies: str) -> None:
         self.pairs, self.analogies = [load_similarity_task(name) for name in similarity], load_analogy_task(analogies)
 
-    def outcomes(self, space: Representation, runtime: Runtime) -> Outcomes:
+    def outcomes(self, space: WordVectors, runtime: Runtime) -> Outcomes:
         found: Outcomes = {}
         settings = Settings(oov="guess" if space.can_guess else "zero")
         for at, task in enumerate(self.pairs):

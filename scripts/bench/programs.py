@@ -84,13 +84,11 @@ def most_similar(library: str, queries: str) -> None:
 def nearest(queries: str) -> None:
     """The same queries at once, as the command `nearest` takes them, and timed in the same way."""
     from hyperwords import load
-    from hyperwords.representations.queries import nearest_to_each
-    from hyperwords.settings import Runtime
 
-    vectors = load("random.bin").representation
-    nearest_to_each(vectors, ["word0"])
+    vectors = load("random.bin")
+    vectors.nearest(["word0"])
     start = time.perf_counter()
-    nearest_to_each(vectors, [f"word{row}" for row in range(int(queries))], threads=Runtime().threads)
+    vectors.nearest([f"word{row}" for row in range(int(queries))])
     print("figure", time.perf_counter() - start)
 
 

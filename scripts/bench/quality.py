@@ -7,10 +7,9 @@ import numpy as np
 
 from hyperwords.evaluation.mean_score import mean_score
 from hyperwords.formats.matrix import open_matrix
-from hyperwords.representations.base import Representation
-from hyperwords.representations.embedding import Embedding
-from hyperwords.representations.representation_factory import load_representation
+from hyperwords.methods.loading import load_vectors
 from hyperwords.settings import Settings
+from hyperwords.vectors.word_vectors import WordVectors
 
 Quality = Callable[[Path, str, str], str]
 
@@ -19,14 +18,14 @@ _STANFORD_CELL_BYTES = 16
 
 def vectors(kind: str, suffix: str = "") -> Quality:
     settings = Settings(w_plus_c=kind == "glove")
-    return lambda folder, name, output: _mean(load_representation(kind, folder / f"{name}{suffix}", settings))
+    return lambda folder, name, output: _mean(load_vectors(kind, folder / f"{name}{suffix}", settings))
 
 
 def stanford_vectors(folder: Path, name: str, output: str) -> str:
     """Its binary file has all words and then all contexts, in doubles, each with its bias last."""
     words = [line.split()[0].decode() for line in (folder / "stanford-counts.vocab").read_bytes().splitlines()]
     sides = np.fromfile(folder / f"{name}.bin").reshape(2, len(words), -1)
-    return _mean(Embedding.of(words, sides.sum(axis=0)[:, :-1]))
+    return _mean(WordVectors.of(words, sides.sum(axis=0)[:, :-1]))
 
 
 def cells(folder: Path, name: str, output: str) -> str:
@@ -59,5 +58,5 @@ def shape(folder: Path, name: str, output: str) -> str:
     return " x ".join(f"{int(length):,}" for length in output.rpartition("shape")[2].split()[:2])
 
 
-def _mean(representation: Representation) -> str:
-    return f"{mean_score(representation)['mean']:.3f}"
+def _mean(vectors: WordVectors) -> str:
+    return f"{mean_score(vectors)['mean']:.3f}"

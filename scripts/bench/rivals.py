@@ -66,7 +66,7 @@ def _run(system: str, seed: int, folder: Path, tests: Tests, runtime: Runtime) -
         run = measure(f"{PYTHON} -m scripts.bench.peers {arguments}", Path(work))
         if run.problem:
             raise HyperwordsError(f"{system} {run.problem}")
-        outcomes = tests.outcomes(hyperwords.load(Path(work, "model")).representation, runtime)
+        outcomes = tests.outcomes(hyperwords.load(Path(work, "model")), runtime)
     np.savez_compressed(folder / f"{system}-{seed}.npz", allow_pickle=False, **outcomes)
     return {"cpu_seconds": run.cpu_seconds, "seconds": run.seconds}
 

@@ -8,7 +8,7 @@ from scipy.stats import spearmanr
 
 from hyperwords.analysis.comparison import compare, holm
 from hyperwords.evaluation.tasks import SimilarityTask
-from hyperwords.representations.embedding import Embedding
+from hyperwords.vectors.word_vectors import WordVectors
 from tests.reference.vectors import text_file, unit
 
 WORDS = [f"w{row}" for row in range(200)]
@@ -17,13 +17,13 @@ TASK = SimilarityTask("pairs", list(zip(WORDS[:100], WORDS[100:], strict=True)),
 
 
 def noisy(noise, seed=1, words=200):
-    return Embedding.of(WORDS[:words], (TRUTH + np.random.default_rng(seed).normal(0, noise, TRUTH.shape))[:words])
+    return WordVectors.of(WORDS[:words], (TRUTH + np.random.default_rng(seed).normal(0, noise, TRUTH.shape))[:words])
 
 
 @pytest.fixture
 def files(in_tmp):
     for name, model in {"good": noisy(0.02), "bad": noisy(0.5), "few": noisy(0, words=105)}.items():
-        Path(name).write_bytes(text_file(model.iw, model.m))
+        Path(name).write_bytes(text_file(model.words, model.unit))
     Path("pairs").write_text("".join(f"{x} {y} {gold}\n" for (x, y), gold in zip(TASK.pairs, TASK.gold, strict=True)))
     Path("short").write_text("a b c d\na b c d\na b c\n")
     Path("broken").write_text("w1 w2 1\nw1 w3 x\nw1 w4 2\n")
@@ -60,7 +60,7 @@ def test_the_questions_that_ask_for_one_pair_count_as_one_piece_of_evidence(tmp_
     flawed = whole.copy()
     flawed[-2:] = np.eye(49)[24:26] - relation / 9
     (tmp_path / "set").write_text("".join(f"a{x} b{x} a{y} b{y}\n" for x, y in permutations(range(24), 2) if x < 22))
-    add, mul = compare(Embedding.of(words, whole), Embedding.of(words, flawed), [tmp_path / "set"]).scores
+    add, mul = compare(WordVectors.of(words, whole), WordVectors.of(words, flawed), [tmp_path / "set"]).scores
     assert (add.metric, mul.metric, add.first) == ("add", "mul", 1)
     assert add.difference == pytest.approx(44 / add.covered) and add.interval.low == 0 and add.better is None
 
@@ -77,16 +77,16 @@ def test_holm():
 def test_swapped_words_disagree_most():
     swapped = TRUTH.copy()
     swapped[[7, 90]] = TRUTH[[90, 7]]
-    first = Embedding.of(WORDS, TRUTH)
-    found = compare(first, Embedding.of(WORDS, swapped), top=2).disagreements
+    first = WordVectors.of(WORDS, TRUTH)
+    found = compare(first, WordVectors.of(WORDS, swapped), top=2).disagreements
     assert {each.word for each in found} == {"w7", "w90"} and found[0].only_first == found[1].only_second
-    assert set(found[0].only_first) <= {word for _, word in first.closest(found[0].word, 51)}
+    assert set(found[0].only_first) <= {word for word, _ in first.most_similar(found[0].word, topn=50)}
 
 
 def test_only_the_most_frequent_words_are_compared_where_those_are_known():
     found = compare(noisy(0), noisy(0), words=60)
     assert (found.words, found.neighbours) == (60, 30)
-    alphabetical = Embedding.of(sorted(WORDS), TRUTH)
+    alphabetical = WordVectors.of(sorted(WORDS), TRUTH)
     assert compare(alphabetical, alphabetical, words=120).words == 200
 
 

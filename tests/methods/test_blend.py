@@ -10,9 +10,8 @@ from hyperwords.cli import make
 from hyperwords.errors import UsageError
 from hyperwords.formats.checkpoint import Checkpoint
 from hyperwords.methods import engine
-from hyperwords.methods.presets import preset
 from hyperwords.methods.steps import BLEND, FACTORIZE
-from hyperwords.settings import Runtime
+from hyperwords.settings import preset
 from tests.reference import topics
 from tests.reference.sweeps import steps_run, write_inputs
 from tests.reference.vectors import unit
@@ -43,10 +42,10 @@ def test_it_is_the_default_and_finds_the_topics_without_their_spelling(vectors):
 
 
 def test_it_is_what_the_stages_make_of_its_two_branches(vectors, model, cli):
-    history = vectors.fitted.history
-    hw.fit(LINES, "dsg", sub=history["sub"], **SMALL).save("dsg")
+    settings = vectors.provenance.settings
+    hw.fit(LINES, "dsg", sub=settings["sub"], **SMALL).save("dsg")
     hw.fit(LINES, "svd", dim=8, cpu=1).save("svd")
-    cli("blend", "--weights", f"1,{history['svd_weight']}", "--out", "joined", "dsg", "svd")
+    cli("blend", "--weights", f"1,{settings['svd_weight']}", "--out", "joined", "dsg", "svd")
     cli("subwords", "joined", "spelt")
     assert np.allclose(hw.load("spelt").vectors, vectors.vectors, atol=1e-4)
     assert np.allclose(hw.load("spelt")["Riverz"], hw.load(model)["Riverz"], atol=1e-4)
@@ -57,13 +56,11 @@ def test_it_is_what_the_stages_make_of_its_two_branches(vectors, model, cli):
 def test_settings_follow_the_size_unless_they_are_given(model, cli):
     suited = [preset("recommended", "blend").for_corpus(tokens) for tokens in (10**5, 2 * 10**6, 10**9)]
     assert [(each.epochs, each.sub) for each in suited] == [(27, 0.002), (10, 1e-4), (5, 1e-4)]
-    said = cli("corpus2vectors", "--method", "blend", "--dim", 8, "--cpu", 1, "text.txt", "out").err
-    assert (
-        "for 5,600 tokens: --sub 0.04 --epochs 50" in said and "--svd-weight 0.7" in said and "--spelling 2.5" in said
-    )
-    history = hw.load("out/blend").fitted.history
-    assert [history[name] for name in ("sub", "epochs", "svd_weight", "spelling")] == [0.04, 50, 0.7, 2.5]
-    assert hw.load(model).fitted.history["epochs"] == 3
+    said = cli("corpus2vectors", "--dim", 8, "--cpu", 1, "text.txt", "out").err
+    assert "for 5,600 tokens: --sub 0.04 --epochs 50" in said and "--svd-weight 0.7" in said
+    settings = hw.load("out/blend").provenance.settings
+    assert [settings[name] for name in ("sub", "epochs", "svd_weight")] == [0.04, 50, 0.7]
+    assert hw.load(model).provenance.settings["epochs"] == 3
 
 
 def test_a_run_that_was_stopped_goes_on_from_its_trainers_checkpoint(vectors, model, cli, monkeypatch):
@@ -73,18 +70,10 @@ def test_a_run_that_was_stopped_goes_on_from_its_trainers_checkpoint(vectors, mo
 
     with monkeypatch.context() as patch:
         patch.setattr(Checkpoint, "save", save_and_stop)
-        cli("corpus2vectors", "--method", "blend", *FLAGS, "text.txt", "out", code=130)
-    assert "after epoch 1" in cli("corpus2vectors", "--method", "blend", "--resume", *FLAGS, "text.txt", "out").err
+        cli("corpus2vectors", *FLAGS, "text.txt", "out", code=130)
+    assert "after epoch 1" in cli("corpus2vectors", "--resume", *FLAGS, "text.txt", "out").err
     assert np.allclose(hw.load("out/vectors.txt").vectors, unit(vectors.vectors), atol=1e-5)
     assert not Path("out/blend.checkpoint").exists()
-
-
-def test_analyses_do_not_lean_on_spelling_unless_asked(vectors):
-    plain, leaning = unit(vectors.fitted.tables["words"]), vectors.representation
-    assert np.allclose(leaning.for_meaning().m, plain, atol=1e-6) and not np.allclose(leaning.m, plain, atol=1e-3)
-    assert np.allclose(hw.WordVectors(vectors.fitted, spelling=2.5).representation.for_meaning().m, leaning.m)
-    built = engine.build("blend", hw.Corpus(LINES), preset("recommended", "blend", dim=8, epochs=3), Runtime(cpu=1))
-    assert np.allclose(built.m, plain, atol=1e-6)
 
 
 def test_an_unseen_word_is_guessed_and_said_to_be(vectors, model, cli, caplog):
@@ -132,7 +121,6 @@ def test_the_stages_take_other_tools_files(in_tmp, cli):
     assert "5 dimensions together" in cli("blend", "--dim", 6, "--out", "x", "a.txt", "b.txt", code=2).error
     assert "each of the 2" in cli("blend", "--weights", 1, "--out", "x", "a.txt", "b.txt", code=2).error
     assert "would replace an input" in cli("subwords", "spelt", "spelt", code=1).error
-    assert "run subwords" in cli("nearest", "--spelling", 1, "a.txt", "walk", code=2).error
     assert "no n-grams" in cli("similarity", "--oov", "guess", "a.txt", "b.txt", code=1).error
     Path("spelt.ngrams.json").write_text("[]")
     assert "damaged" in cli("nearest", "spelt", "walk", code=1).error
@@ -168,7 +156,7 @@ def test_make_sweeps_and_the_analyses_take_it(model, cli):
     once = ["counts", "dsg", "ppmi", "svd"]
     ran = steps_run(cli("sweep", "--drop", *inputs, "swept").err)
     assert sorted(ran) == sorted(once + ["joined", "blend"] * 2 + ["scores"] * 4)
-    assert "riverb" in cli("stability", "--method", "blend", "--samples", 2, *FLAGS, "text.txt", "rivera").out
+    assert "riverb" in cli("stability", "--samples", 2, *FLAGS, "text.txt", "rivera").out
     cli("align", model, "made/blend", "aligned")
-    plain, aligned = hw.load(model, spelling=0), hw.load("aligned")
+    plain, aligned = hw.load(model), hw.load("aligned")
     assert aligned.similarity("rivera", "marketa") == pytest.approx(plain.similarity("rivera", "marketa"), abs=1e-5)
