@@ -194,8 +194,9 @@ def _terms(ppmi: WordVectors, words: Sequence[str]) -> list[SharedContext]:
     for word, row in zip(words, rows, strict=True):
         if row < 0 or not ppmi.known[row]:
             raise InputError(ppmi.name, f"{word!r} has no contexts here; check the cleaning flags, or lower --thr")
-    scales_columns = ppmi.load_flags.get("nrm") in ("col", "both")
-    values = (WordVectors(ppmi.fitted, **ppmi.load_flags | {"nrm": "none"}) if scales_columns else ppmi).take(rows)
+    flags = dict(ppmi.load_flags)
+    unscaled = WordVectors(ppmi.fitted, **flags) if flags.pop("nrm", None) in ("col", "both") else ppmi
+    values = unscaled.take(rows)
     products = ppmi.normalized[rows].toarray().prod(axis=0, dtype=np.float64)
     columns = np.argsort(-products, kind="stable")[: np.count_nonzero(products)].tolist()
     return [SharedContext(ppmi.columns[at], float(products[at]), values[:, at].tolist()) for at in columns]

@@ -6,9 +6,10 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Union, Unpack
+from typing import Any, TypeGuard, Union, Unpack
 
 import numpy as np
+from numba.core.event import install_timer
 from numpy.typing import ArrayLike
 
 from hyperwords.corpus.conditions import rows_where
@@ -56,6 +57,8 @@ class Corpus:
         preparation: How the text became tokens.
     """
 
+    runtime: Runtime
+
     def __init__(
         self,
         source: CorpusSource | Contents | TokenIds,
@@ -68,12 +71,14 @@ class Corpus:
     ) -> None:
         runtime = runtime or (source.runtime if isinstance(source, Corpus) else Runtime())
         settings, self.runtime = _with_flags(settings or Settings(), runtime, flags)
-        began = time.monotonic()
-        self.contents = contents_of(source, settings, self.runtime, tokenized, quotable)
+        began, compiling = time.monotonic(), list[float]()
+        with install_timer("numba:compiler_lock", compiling.append):  # A first run is slow for another reason.
+            self.contents = contents_of(source, settings, self.runtime, tokenized, quotable)
         self.encoded, self.documents, self.preparation = self.contents
         self.name, self.digest = self.encoded.name, self.encoded.digest
         self.words, self.counts, self.ids = self.encoded.words, self.encoded.counts, self.encoded.ids
-        if (seconds := time.monotonic() - began) > _SLOW_SECONDS and _is_path(source) and not is_index(source):
+        seconds = time.monotonic() - began - sum(compiling)
+        if seconds > _SLOW_SECONDS and _is_path(source) and not is_index(source):
             _offer_index(os.fspath(source), settings, tokenized, seconds)
 
     def __repr__(self) -> str:
@@ -235,7 +240,7 @@ def _with_flags(settings: Settings, runtime: Runtime, flags: Mapping[str, Any]) 
     return replace(settings, **given), replace(runtime, **resources)
 
 
-def _is_path(source: Any) -> bool:
+def _is_path(source: Any) -> TypeGuard[PathLike]:
     return isinstance(source, str | os.PathLike)
 
 

@@ -127,7 +127,8 @@ def _of_table(name: str, table: Iterator[tuple[Sequence[Any], Columns]], setting
     """Each batch has the cells of text as they were given, and all the columns as strings."""
     if settings.metadata:
         raise InputError(settings.metadata, f"--metadata is joined to files; merge it into {name}")
-    wanted, head, sample = settings.text or "text", [], None
+    wanted, sample = settings.text or "text", None
+    head: list[tuple[Sequence[Any], Columns]] = []
     for cells, columns in table:
         if not head and not column_named(wanted, columns):
             problem = f"no column is called {wanted!r}, among {listed(columns) or 'none'}"

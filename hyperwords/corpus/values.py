@@ -52,7 +52,7 @@ def may_be_a_date(value: str) -> bool:
 
 def require_year(column: str, value: str) -> None:
     """Refuse to take a count of days or seconds, as Excel and pandas write dates, for a year."""
-    if is_named_for_dates(column) and abs(number_in(value) or 0) > _LAST_YEAR:
+    if is_named_for_dates(column) and (number := number_in(value)) and abs(number) > _LAST_YEAR:
         raise HyperwordsError(not_years(column, value))
 
 

@@ -196,7 +196,7 @@ def choose_vocabulary(corpus: Corpus, settings: Settings, exempt: Set[str] = fro
     if settings.vocab:
         chosen = listed(listed_words(settings.vocab, corpus))
         if not chosen.any():
-            raise InputError(settings.vocab, f"none of these words is in {corpus.name}; check their spelling and case")
+            raise InputError(corpus.name, "none of the words of --vocab is here; check their spelling and case")
     else:
         chosen = (corpus.counts >= settings.thr) | (listed(exempt) if exempt else False)
         if not chosen.any():
@@ -205,7 +205,7 @@ def choose_vocabulary(corpus: Corpus, settings: Settings, exempt: Set[str] = fro
     if settings.stop:
         chosen &= ~listed(listed_words(settings.stop, corpus))
         if not chosen.any():
-            raise InputError(settings.stop, "this list stops every word of the vocabulary; shorten it or lower --thr")
+            raise InputError(corpus.name, "--stop stops every word of the vocabulary; shorten its list or lower --thr")
     return np.flatnonzero(chosen)
 
 

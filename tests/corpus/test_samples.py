@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hyperwords.corpus import encoded
+from hyperwords.corpus import encoded, samples
 from hyperwords.corpus.corpus import Corpus
 from hyperwords.corpus.samples import join_corpora, sample_lines, take_pieces
 from hyperwords.settings import Runtime
@@ -52,3 +52,10 @@ def test_joining_corpora_equals_encoding_their_text(tmp_path, texts):
     expected = [list(line) for lines in texts for line in lines]
     assert decoded(joined) == expected
     assert joined.digest == corpus_of(tmp_path, expected).digest
+
+
+def test_however_large_a_corpus_is_its_shuffled_runs_are_short(tmp_path, monkeypatch):
+    monkeypatch.setattr(samples, "_FEWEST_RUNS", 1)  # As if it had billions of tokens
+    lines = [[str(number)] * 8 for number in range(4096)]
+    order = [int(line[0]) for line in decoded(samples.shuffled(corpus_of(tmp_path, lines), 1, Runtime()))]
+    assert sorted(order) == list(range(4096)) and np.count_nonzero(np.diff(order) != 1) > 55
