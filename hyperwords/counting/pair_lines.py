@@ -21,7 +21,7 @@ class LineLayout(NamedTuple):
 
 
 PAIRS = LineLayout("pairs", False, "`word context` or `word context weight`", "weight", "corpus2pairs")
-COUNTS = LineLayout("counts", True, "`count word context`", "count", "pairs2counts")
+COUNTS = LineLayout("counts", True, "`count word context`", "count", "corpus2counts or pairs2counts")
 
 
 class Lines(NamedTuple):
