@@ -63,6 +63,7 @@ class Study:
         self.year, self.president = variables(self.documents, "year,president")
         self.count, self.time = len(self.documents), self.year.codes / self.year.codes.max()
         self.mentions = cache(self._mentions)
+        self.documents.copies = cache(self.documents.copies)  # type: ignore[method-assign]
         scores = documents(text.vectors, text.corpus, concept=CONCEPT).scores
         assert scores is not None
         self.scores = Observed(scores[:, None], np.arange(self.count))
@@ -133,7 +134,7 @@ def false_findings(study: Study) -> Iterator[Row]:
         "30 with 2 each, against ten with 20": ([2] * 30, [20] * 10),
     }.items():
         name, trials = study.row(name, partial(study.sized, *sizes))
-        yield name, trials[2:]
+        yield name, trials[2:3]
 
     def thinned() -> Design:
         labels = study.labels()

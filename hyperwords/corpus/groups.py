@@ -25,7 +25,9 @@ MOST_GROUPS = 100  # That an analysis compares
 
 _FEWEST_TO_SHUFFLE = 7  # Six units divide in only ten ways, so p could not be below 0.1.
 _FEWEST_DATES = 20  # For a column of --by to be its own unit, as the years are in their periods
-_NEARLY_ALL = 0.7  # Of a label's variance. It is reached when one speaker in five is spread over the groups.
+_YEARS_IN_A_STRETCH = (5, 10, 20, 25, 50)
+# Shares of a label's variance. If one speaker in five is spread evenly over the groups, the speakers hold 0.8 of it.
+_ALL, _NEARLY_ALL, _PARTLY = 0.9, 0.7, 0.25
 _MOST_DOCUMENTS = 0.8
 _SHORTEST_COPY = 4  # Tokens. Shorter lines of running text, such as "Thank you", are the same by chance.
 _AS_FINE_AS_DOCUMENTS = 0.95  # Values for each document, as in a column of dates
@@ -187,62 +189,103 @@ def _filled(codes: np.ndarray) -> np.ndarray:
     return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)
 
 
-def _speakers(metadata: Metadata, by: Sequence[Variable], counted: np.ndarray) -> tuple[Variable | None, list[str]]:
-    """The coarsest column that a label belongs to, of those that leave enough units, and what to tell the reader.
+class _Candidate(NamedTuple):
+    """A column that might be the unit, beside a label of --by. The arrays are for the documents that count."""
 
-    The years of a period are not its speakers, so a column of `by` itself comes last, and only if it has many values.
-    """
-    counted = np.logical_and.reduce([counted, *(label.codes >= 0 for label in by)])
-    by, own = [label for label in by if counted.any()], {label.name for label in by}
-    candidates = []
-    for name in metadata.names if by else ():
-        column = _variable(metadata, _Column(name, []))
-        units = np.unique(_filled(column.codes)[counted], return_inverse=True)[1]
-        if name not in own or units.max() + 1 >= _FEWEST_DATES:
-            candidates += [(column, units, label) for label in by if _belongs(label, units, counted)]
-    notes: list[str] = []
-    for column, units, label in sorted(candidates, key=lambda each: (each[0].name in own, each[1].max())):
-        if _enough(label, units, counted):
-            if column.name in own:
-                return column, [*notes, f"Documents with the same {column.name} count as one unit."]
-            reason = (
-                f"Each {one_unit(column.name)} counts as one observation, since {label.name} goes with {column.name}."
-            )
-            return column, [*notes, reason]
-        if not notes and units.max() + 1 > len(np.unique(label.codes[counted])):
+    column: Variable
+    label: Variable
+    units: np.ndarray
+    labels: np.ndarray
+
+    @property
+    def count(self) -> int:
+        return int(self.units.max()) + 1
+
+    def share(self) -> float:
+        """How much of the label's variance lies between these units, and not within them: an adjusted R squared.
+
+        For periods and numbers, near values are nearly the same, so a year belongs to a president, as a party does.
+        """
+        units, labels, sizes = self.units, self.labels, np.bincount(self.units)
+        if self.label.ordered:
+            total, within = labels.var(), ((labels - (np.bincount(units, labels) / sizes)[units]) ** 2).sum()
+        else:
+            owners, _, shared = self._meetings()
+            total = 1 - ((np.bincount(labels) / len(labels)) ** 2).sum()
+            within = len(labels) - shared**2 @ (1 / sizes[owners])
+        return float(1 - within / (len(units) - self.count) / total) if total > 0 else 0
+
+    def least_share(self) -> float:
+        """At which it will do if no better column is there: beyond chance, and enough to mislead a test."""
+        if self.label.ordered:
+            return _NEARLY_ALL
+        return min(max(_PARTLY, 4 / math.sqrt(len(self.units) - self.count)), _NEARLY_ALL)
+
+    def is_enough(self) -> bool:
+        """Whether two groups could be told apart, and most documents are in groups that could."""
+        if self.label.numbers is not None and len(self.label.levels) > 2:
+            return self.count >= _FEWEST_TO_SHUFFLE
+        held = np.bincount(self._meetings()[1])
+        second, first = np.sort(held)[-2:]
+        can_differ = second >= MIN_UNITS and first + second >= _FEWEST_TO_SHUFFLE
+        return bool(can_differ and (held[self.labels] >= MIN_UNITS).mean() >= _MOST_DOCUMENTS)
+
+    def _meetings(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each unit and label that have documents in common, and how many."""
+        keys, shared = np.unique(self.units * len(self.label.levels) + self.labels, return_counts=True)
+        return keys // len(self.label.levels), keys % len(self.label.levels), shared
+
+
+def _speakers(metadata: Metadata, by: Sequence[Variable], counted: np.ndarray) -> tuple[Variable | None, list[str]]:
+    """The first column that a label belongs to and that leaves enough units, and what to tell the reader."""
+    counted, notes = np.logical_and.reduce([counted, *(label.codes >= 0 for label in by)]), list[str]()
+    for each in _candidates(metadata, by, counted) if by and counted.any() else ():
+        column, label = each.column.name, each.label.name
+        if each.is_enough():
+            reason = f", since {label} goes with {column}" * (label != column)
+            return each.column, [*notes, f"Each {one_unit(column)} counts as one observation{reason}."]
+        is_speaker = column in metadata.names and each.count > len(np.unique(each.labels))
+        if not notes and is_speaker and each.share() >= _NEARLY_ALL:
             notes.append(
-                f"{label.name} goes with {column.name}, which has too few values in a group to be the unit. "
+                f"Each group has too few values of {column} for these to be the units, though {label} goes with them. "
                 "So what is found holds for those values, and may not hold for others."
             )
     return None, notes
 
 
-def _belongs(label: Variable, units: np.ndarray, counted: np.ndarray) -> bool:
-    """Whether the label varies far less within these units than between them, as in an adjusted R squared.
+def _candidates(metadata: Metadata, by: Sequence[Variable], counted: np.ndarray) -> list[_Candidate]:
+    """The columns that hold nearly all of a label, from the coarsest, and then those that hold a part.
 
-    A unit of one document is no evidence either way. For periods and numbers, near values are nearly the same, so
-    a year belongs to a president, and so does a decade.
+    The years of a period are not its speakers, so a column of `by` itself comes last, and only if it has many values.
     """
-    codes, sizes = label.codes[counted], np.bincount(units)
-    if len(sizes) > _AS_FINE_AS_DOCUMENTS * len(units):
-        return False
-    if label.ordered:
-        total, within = codes.var(), ((codes - (np.bincount(units, codes) / sizes)[units]) ** 2).sum()
-    else:
-        (owners, _), shared = np.unique([units, codes], axis=1, return_counts=True)
-        total, within = 1 - ((np.bincount(codes) / len(codes)) ** 2).sum(), len(codes) - shared**2 @ (1 / sizes[owners])
-    return bool(total > 0 and within / (len(units) - len(sizes)) <= (1 - _NEARLY_ALL) * total)
+    own, found = {label.name for label in by}, list[tuple[_Candidate, float]]()
+
+    def consider(column: Variable, labels: Iterable[Variable]) -> None:
+        distinct, units = np.unique(_filled(column.codes)[counted], return_inverse=True)
+        if _FEWEST_DATES * (column.name in own) <= len(distinct) <= _AS_FINE_AS_DOCUMENTS * len(units):
+            for each in (_Candidate(column, label, units, label.codes[counted]) for label in labels):
+                if (share := each.share()) >= each.least_share():
+                    found.append((each, share))
+
+    columns = {name: _variable(metadata, _Column(name, [])) for name in metadata.names}
+    for column in columns.values():
+        consider(column, by)
+    year = columns.get(column_named("year", columns) or "")
+    has_speakers = any(share >= _ALL and each.column is not year and each.is_enough() for each, share in found)
+    if (
+        year and year.numbers is not None and not has_speakers
+    ):  # The label may belong to stretches of time, as war does.
+        recurring = [label for label in by if not label.ordered and _recurs(label.codes[counted], year.codes[counted])]
+        for step in _YEARS_IN_A_STRETCH if recurring else ():
+            codes = np.unique(year.numbers // step, return_inverse=True)[1]
+            consider(Variable(f"{year.name}/{step}", [], np.where(year.codes < 0, -1, codes)), recurring)
+    found.sort(key=lambda pair: (pair[0].column.name in own, pair[1] < _NEARLY_ALL, pair[0].count))
+    return [each for each, _ in found]
 
 
-def _enough(label: Variable, units: np.ndarray, counted: np.ndarray) -> bool:
-    """Whether two groups could be told apart, and most documents are in groups that could."""
-    if label.numbers is not None and len(label.levels) > 2:
-        return bool(units.max() + 1 >= _FEWEST_TO_SHUFFLE)
-    codes = label.codes[counted]
-    held = np.bincount(np.unique([units, codes], axis=1)[1])
-    second, first = np.sort(held)[-2:]
-    can_differ = second >= MIN_UNITS and first + second >= _FEWEST_TO_SHUFFLE
-    return bool(can_differ and (held[codes] >= MIN_UNITS).mean() >= _MOST_DOCUMENTS)
+def _recurs(labels: np.ndarray, times: np.ndarray) -> bool:
+    """Whether labels come and go, and are not just the names of periods."""
+    return np.count_nonzero(np.diff(labels[np.lexsort((labels, times))])) > 2 * len(np.unique(labels))
 
 
 def _parse(by: str, metadata: Metadata) -> list[_Column]:

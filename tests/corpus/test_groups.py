@@ -60,6 +60,7 @@ def test_refusals(corpus_of, by, why):
     [
         ("party", "speaker"),
         ("switched", "speaker"),
+        ("mixed", "speaker"),
         ("occasion,party", "speaker"),
         ("year", "speaker"),
         ("year:1943", "speaker"),
@@ -74,6 +75,7 @@ def test_the_unit_is_the_coarsest_column_that_the_label_belongs_to(corpus_of, by
         party=party,
         wing=np.char.lower(party),
         switched=np.where(AT < 4, "R", party),
+        mixed=np.where(AT < 40, np.array([*"LR"])[AT % 2], party),
         year=1900 + AT,
         occasion=np.array([*"xy"])[AT % 2],
     )
@@ -85,7 +87,7 @@ def test_the_unit_is_the_coarsest_column_that_the_label_belongs_to(corpus_of, by
 
 def test_too_few_speakers_are_named_and_not_taken(corpus_of):
     found = units(corpus_of(speaker=AT // 16, party=np.array([*"LR"])[AT // 48]), "party")
-    assert found.name == "document" and "goes with speaker" in found.notes[0]
+    assert found.name == "document" and "too few values of speaker" in found.notes[0]
 
 
 @pytest.mark.parametrize(("years", "unit"), [(8, "document"), (24, "year")])
@@ -102,3 +104,9 @@ def test_copies_are_one_unit_and_do_not_chain_speakers_together(corpus_of):
 def test_short_lines_of_running_text_are_no_copies(tmp_path):
     (tmp_path / "t.txt").write_text("Thank you.\nThe state is strong.\n" * 2)
     assert choose_units(hw.Corpus(tmp_path / "t.txt").documents).codes.tolist() == [0, 1, 2, 1]
+
+
+def test_a_label_that_comes_and_goes_belongs_to_stretches_of_years_and_the_name_of_a_period_does_not(corpus_of):
+    names = np.array(["peace", "war"])
+    corpus = corpus_of(year=1900 + AT, state=names[AT // 10 % 2], era=names[AT // 50])
+    assert (units(corpus, "state").name, units(corpus, "era").name) == ("year/10", "document")
