@@ -5,7 +5,8 @@ It is numpy's .npz. The first member is a header of JSON, and the others are the
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -68,24 +69,40 @@ def write_archive(path: PathLike, archive: Archive) -> None:
 
 
 def read_archive(path: PathLike) -> Archive:
+    with _opened(path) as (header, members):
+        tables = {name: members[name] for name in members if name != _HEADER}
+        words, counts, ngrams = header["words"], header["counts"], None
+        if saved := header.get("ngrams"):
+            centre = np.array(saved["centre"], np.float32)
+            ngrams = Ngrams(saved["tokens"], tables.pop("ngrams"), centre, saved["radius"])
+        if {values.shape for values in tables.values()} != {(len(words), tables["words"].shape[1])}:
+            raise ValueError
+        weights = Weights(name=os.fspath(path), words=words, contexts=words, tables=tables, ngrams=ngrams)
+        weights.frequencies = None if counts is None else np.array(counts).reshape(len(words))
+        weights.provenance = _provenance(path, header)
+        return Archive(weights, dict(header["load_flags"]), dict(header["attributes"]))
+
+
+def read_header(path: PathLike) -> tuple[Provenance, dict[str, Any]]:
+    """The provenance and the load flags, without the arrays."""
+    with _opened(path) as (header, _):
+        return _provenance(path, header), dict(header["load_flags"])
+
+
+def _provenance(path: PathLike, header: dict[str, Any]) -> Provenance:
+    preparation = Preparation.from_record(header["preparation"], phrases=header["phrases"])
+    return replace(Provenance.read(path, header), preparation=preparation)
+
+
+@contextmanager
+def _opened(path: PathLike) -> Iterator[tuple[dict[str, Any], Mapping[str, np.ndarray]]]:
     note_input(path)
     try:
         with Path(path).open("rb") as file, np.load(file) as members:
-            tables = dict(members)
-        header = json.loads(tables.pop(_HEADER).tobytes())
-        if header["format_version"] > FORMAT_VERSION:
-            raise InputError(
-                path, f"hyperwords {header['hyperwords']} wrote this in a newer format; upgrade to read it"
-            )
-        words, counts, ngrams = header["words"], header["counts"], None
-        if saved := header.get("ngrams"):
-            ngrams = Ngrams(saved["tokens"], tables.pop("ngrams"), np.float32(saved["centre"]), saved["radius"])
-        if {values.shape for values in tables.values()} != {(len(counts or words), tables["words"].shape[1])}:
-            raise ValueError
-        preparation = Preparation.from_record(header["preparation"], phrases=header["phrases"])
-        weights = Weights(name=os.fspath(path), words=words, contexts=words, tables=tables, ngrams=ngrams)
-        weights.frequencies = None if counts is None else np.array(counts)
-        weights.provenance = replace(Provenance.read(path, header), preparation=preparation)
-        return Archive(weights, dict(header["load_flags"]), dict(header["attributes"]))
-    except (BadZipFile, EOFError, KeyError, IndexError, TypeError, ValueError, AttributeError, NotImplementedError):
+            header = json.loads(members[_HEADER].tobytes())
+            if header["format_version"] <= FORMAT_VERSION:
+                yield header, members
+                return
+    except (BadZipFile, EOFError, LookupError, TypeError, ValueError, AttributeError, NotImplementedError):
         raise InputError(path, "this model was cut short or damaged; copy it again, or save it again") from None
+    raise InputError(path, f"hyperwords {header['hyperwords']} wrote this in a newer format; upgrade to read it")
