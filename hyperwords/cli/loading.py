@@ -7,8 +7,6 @@ from hyperwords.cli.call import Call
 from hyperwords.errors import UsageError
 from hyperwords.methods.loading import canonical_name, find_source, name_of
 from hyperwords.model.sources import Source
-from hyperwords.representations.base import Representation
-from hyperwords.representations.load_flags import represent
 from hyperwords.settings import LOADING, Runtime, Settings
 from hyperwords.vectors.load_flags import ONLY_FOR, chosen_flags
 from hyperwords.vectors.word_vectors import WordVectors
@@ -29,9 +27,6 @@ class NamedModel(NamedTuple):
 
     def vectors(self) -> WordVectors:
         return WordVectors.open(self.source, self.load_flags, self.runtime)
-
-    def load(self) -> Representation:
-        return represent(self.source.open(self.runtime), self.settings)
 
 
 def named_model(call: Call, also_shown: Iterable[str] = (), name: str | None = "", path: str = "") -> NamedModel:

@@ -46,7 +46,10 @@ class NearestWords(Result):
         return text_lines([Table([], rows, tabs=True)])
 
     def elements(self) -> Iterator[Element]:
-        """For a reader, the query's own forms stand apart, so that the table has other words."""
+        """For a reader, the query's own forms stand apart, so that the table has other words.
+
+        They stay in the answer to an analogy, which is often one of them.
+        """
         vectors, top = self._vectors, self._how["top"]
         asked = [_known_words(vectors, query, self._how["exact_case"]) for query in self.queries]
         words = [] if self._how["contexts"] else list(dict.fromkeys(word for own in asked for word in own))
@@ -54,7 +57,8 @@ class NearestWords(Result):
         for query, own, neighbours in zip(self.queries, asked, self.answers, strict=True):
             counts = [f"{word} {_count(vectors, word):,}" for word in own if vectors.counts is not None]
             yield Heading(f"{query} (count: {', '.join(counts).removeprefix(f'{query} ')})" if counts else query)
-            if forms := [form for word in own for form in forms_of.get(word, ()) if form not in own]:
+            forms = [form for word in own for form in forms_of.get(word, ()) if form not in own]
+            if forms and all(sign > 0 for sign, _ in vectors.terms_of(query)):
                 yield Paragraph(f"Its own forms: {', '.join(dict.fromkeys(forms))}")
                 more = vectors.nearest(query, **self._how | {"top": top + len(forms)})
                 neighbours = [each for each in more if each.word not in forms][:top]

@@ -76,7 +76,6 @@ def evaluate_analogies(
     items: np.ndarray | None = None,
 ) -> AnalogyResult:
     """Score vectors. The mask `items` takes the place of --oov: those count, covered or not."""
-    vectors = getattr(vectors, "word_vectors", vectors)  # A bridge
     settings = replace(settings or Settings(), **vectors.load_flags)
     word_of = _candidates(vectors, settings)
 

@@ -102,9 +102,6 @@ class Evaluation:
         return summary | self.counts() | {"signature": self.signature}
 
 
-Result = Evaluation  # A bridge
-
-
 def scored_items(covered: np.ndarray, settings: Settings, items: np.ndarray | None) -> np.ndarray:
     """The items that count: those that the caller fixed, or else those that --oov keeps."""
     if items is None:

@@ -33,7 +33,6 @@ def evaluate_similarity(
     items: np.ndarray | None = None,
 ) -> SimilarityResult:
     """Score vectors. The mask `items` takes the place of --oov: those count, covered or not."""
-    vectors = getattr(vectors, "word_vectors", vectors)  # A bridge
     settings = replace(settings or Settings(), **vectors.load_flags)
     words, guess = [word for pair in task.pairs for word in pair], settings.oov == "guess"
     rows = vectors.vocabulary.match(words, settings.exact_case)

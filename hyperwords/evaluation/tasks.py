@@ -41,8 +41,6 @@ class Task:
         self, words: Iterable[str], exact_case: bool = False, preparation: Preparation | None = None
     ) -> np.ndarray:
         """The mask of the items that these words of a corpus cover, with which to score several models alike."""
-        if isinstance(preparation, dict):  # A bridge
-            preparation = Preparation.from_history(preparation)
         vocabulary = Vocabulary(words, preparation=preparation)
         return self.covered(lambda asked: vocabulary.match(asked, exact_case))
 

@@ -1,23 +1,18 @@
 """From the path that a user gives, with or without the name of a method, to the model that is meant."""
 
 import os
-from collections.abc import Mapping
-from typing import Any
 
 from hyperwords.errors import InputError, unknown_name
 from hyperwords.formats.artefact import PathLike
 from hyperwords.methods.records import METHODS
 from hyperwords.model.sources import Source, source_at, sources_at
-from hyperwords.representations.base import Representation
-from hyperwords.representations.embedding import Embedding
-from hyperwords.representations.load_flags import both_sides, represent
 from hyperwords.settings import Runtime, Settings
 from hyperwords.vectors.load_flags import chosen_flags
 from hyperwords.vectors.word_vectors import WordVectors
 
 
 def layouts() -> dict[str, tuple[str, ...]]:
-    """What each name of a representation can load."""
+    """What each <rep> can load."""
     own = {name.upper(): (method.step.kind,) for name, method in METHODS.items()}
     return own | {"VECTORS": ("file", "array", "embedding")}
 
@@ -58,30 +53,3 @@ def load_vectors(
     """
     source = find_source(name, path)
     return WordVectors.open(source, chosen_flags(settings or Settings(), source.layout), runtime)
-
-
-def load_representation(
-    name: str | None, path: PathLike, settings: Settings | None = None, runtime: Runtime | None = None
-) -> Representation:
-    """Load `PPMI`, `SVD`, a trainer's vectors (`SGNS`, `GLOVE`, ...), a file of `VECTORS` or, for None, any of them.
-
-    `settings` gives the load flags: `neg` for PPMI, `eig` for SVD, `w_plus_c`, `unit_parts` and `nrm`. The first two
-    mean nothing to the others, so the settings that built a model can also load it.
-    """
-    return represent(find_source(name, path).open(runtime), settings or Settings())
-
-
-def load_sides(name: str | None, path: PathLike, settings: Settings | None = None) -> tuple[Embedding, Embedding]:
-    """The word vectors and the context vectors of an SVD or a trainer, each normalised as `settings.nrm` says."""
-    settings = settings or Settings()
-    sides = both_sides(find_source(name, path).open(), settings)
-    for side in sides:
-        side.normalize(settings.nrm)
-    return sides
-
-
-def create_representation(args: Mapping[str, Any]) -> Representation:
-    """Load from docopt's arguments: `<representation>`, `<representation_path>`, `--neg`, `--w+c` and `--eig`."""
-    flags = {"neg": args.get("--neg"), "eig": args.get("--eig"), "w_plus_c": args.get("--w+c")}
-    settings = Settings(**{name: value for name, value in flags.items() if value is not None})
-    return load_representation(args["<representation>"], args["<representation_path>"], settings)

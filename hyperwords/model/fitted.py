@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import InitVar, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -48,11 +48,6 @@ class Fitted:
     provenance: Provenance = field(default_factory=Provenance)
     digest: str | None = None  # Of the data that it came from, where that may have been a pipe.
     notes: dict[str, Any] = field(default_factory=dict)  # Whatever else its sidecar should keep.
-    history: InitVar[Any] = None  # A bridge, as are __post_init__ and the property below.
-
-    def __post_init__(self, history: Any) -> None:
-        if history is not None and not (isinstance(history, _History) and self.provenance != Provenance()):
-            self.history = history
 
     def labels(self) -> dict[str, Any]:
         """What a value that is made from this one takes over."""
@@ -70,20 +65,9 @@ class Fitted:
         self.provenance.save(draft)
         draft.digest = self.digest or draft.digest
         draft.notes |= self.notes | ({"quoted": [*quoted.values()]} if quoted else {})
-        draft.notes["history"] = self.history  # A bridge
 
     def _save_numbers(self, draft: Draft, runtime: Runtime) -> None:
         raise NotImplementedError
-
-
-class _History(dict):
-    """A bridge."""
-
-
-Fitted.history = property(
-    lambda self: _History(self.provenance.history()),
-    lambda self, history: setattr(self, "provenance", Provenance.from_history(history)),
-)
 
 
 @dataclass(eq=False, kw_only=True, repr=False)
@@ -219,7 +203,7 @@ def _quoted(token: str | int) -> str:
     return json.dumps(token if isinstance(token, str) else [int(token)])
 
 
-def _unquoted(text: str) -> str | int:
+def _unquoted(text: str) -> Any:
     token = json.loads(text)
     return int(*token) if isinstance(token, list) else str(token)
 

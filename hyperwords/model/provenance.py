@@ -1,16 +1,22 @@
 """Where a value came from: the corpus, how its text was prepared, and the method with its settings."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import PureWindowsPath
+from pathlib import PurePath
 from typing import Any, Protocol, Self
 
 from hyperwords.corpus.preparation import OLDER_KEYS, Preparation
-from hyperwords.errors import InputError
-from hyperwords.formats.artefact import SIDECAR, Draft, PathLike, Sidecar, beside, load_sidecar
+from hyperwords.formats.artefact import (
+    SIDECAR,
+    Draft,
+    PathLike,
+    Sidecar,
+    beside,
+    damaged_sidecar,
+    load_sidecar,
+    without_folders,
+)
 
-_NAMING_FILES = ("metadata", "replace", "phrases", "vocab", "stop", "init", "extend")
 _RECORDED = {"method": str | None, "corpus": str | None, "settings": dict}
 
 
@@ -36,11 +42,11 @@ class Provenance:
     @classmethod
     def of(cls, corpus: Prepared) -> Self:
         """That of a text on which no step has run."""
-        return cls(corpus=_without_folder(corpus.name), preparation=corpus.preparation)
+        return cls(corpus=PurePath(corpus.name).name or corpus.name, preparation=corpus.preparation)
 
     def after(self, method: str | None, /, **settings: Any) -> Self:
         """That of the value which a further step makes with these settings."""
-        return replace(self, method=method, settings={**self.settings, **shareable(settings)})
+        return replace(self, method=method, settings={**self.settings, **without_folders(settings)})
 
     def record(self, draft: Draft) -> None:
         """Put it in the sidecar of a file that is made to be shared, without the replacements and the phrases."""
@@ -48,8 +54,8 @@ class Provenance:
         given = draft.origin.settings
         settled = {name: self.settings.get(name) if value is None else value for name, value in given.items()}
         draft.notes |= {
-            "settings": shareable(settled),
-            "provenance": {"method": self.method, "corpus": self.corpus, "settings": shareable(self.settings)},
+            "settings": settled,
+            "provenance": {"method": self.method, "corpus": self.corpus, "settings": dict(self.settings)},
             "preparation": self.preparation.record(),
         }
 
@@ -64,36 +70,18 @@ class Provenance:
         preparation = Preparation.read(stem, sidecar, words)
         record = sidecar["provenance"] if "provenance" in sidecar else _upgraded(sidecar)
         if not (isinstance(record, dict) and all(isinstance(record.get(key), kind) for key, kind in _RECORDED.items())):
-            raise InputError(beside(stem, SIDECAR), "this sidecar is damaged; mend its JSON, or run its stage again")
-        return cls(**{key: record.get(key) for key in _RECORDED}, preparation=preparation)
-
-    @classmethod
-    def from_history(cls, history: Mapping[str, Any]) -> Self:
-        """A bridge."""
-        return cls(**_upgraded({"history": history}), preparation=Preparation.from_history(history))
-
-    def history(self) -> dict[str, Any]:
-        """A bridge."""
-        prepared = self.preparation.history() if self.preparation != Preparation() else {}
-        return prepared | dict(self.settings) | ({"method": self.method} if self.method else {})
+            raise damaged_sidecar(beside(stem, SIDECAR))
+        return cls(
+            method=record.get("method"),
+            settings=record["settings"],
+            corpus=record.get("corpus"),
+            preparation=preparation,
+        )
 
 
 def provenance_beside(stem: PathLike) -> Provenance:
     """That of an artefact. Nothing is known of a file that has no sidecar."""
     return Provenance.read(stem, load_sidecar(beside(stem, SIDECAR)) or {})
-
-
-def shareable(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings with each file named without its folder, and with no list that was given in place of a file."""
-    shown = dict(settings)
-    for name in _NAMING_FILES:
-        if value := shown.get(name):
-            shown[name] = _without_folder(value) if isinstance(value, str | os.PathLike) else "a list"
-    return shown
-
-
-def _without_folder(path: PathLike) -> str:
-    return PureWindowsPath(path).name or os.fspath(path)  # It parts at both kinds of slash.
 
 
 def _upgraded(sidecar: Sidecar) -> dict[str, Any]:
@@ -102,4 +90,4 @@ def _upgraded(sidecar: Sidecar) -> dict[str, Any]:
     method = older.get("method", sidecar.get("stage") if "losses" in sidecar else None)
     # `spelling` was the weight of n-grams in known words, which no longer take any.
     dropped = (*OLDER_KEYS, "method", "ranked", "representation", "spelling")
-    return {"method": method, "settings": shareable({name: older[name] for name in older if name not in dropped})}
+    return {"method": method, "settings": without_folders({name: older[name] for name in older if name not in dropped})}

@@ -56,10 +56,6 @@ class Source(NamedTuple):
             return read_archive(self.stem).weights.provenance
         return Provenance.read(self.stem, self.sidecar())
 
-    def history(self) -> dict[str, Any]:
-        """A bridge."""
-        return self.provenance().history()
-
     def load_flags(self) -> dict[str, Any]:
         """Those that the vectors had when the library saved them."""
         return dict(read_archive(self.stem).load_flags) if self.is_archive() else self.sidecar().get("load_flags", {})
@@ -149,7 +145,7 @@ def _only_model_in(folder: Path, layouts: Collection[str]) -> Source:
     if len(fitting) == 1:
         return fitting[0]
     if not (listed := [source.stem for source in fitting or models]):
-        raise InputError(folder, "this folder holds no model of ours; name the file of vectors that you mean")
+        raise InputError(folder, "this folder holds no model; name a model in one of its folders, or a file of vectors")
     shown = ", ".join(listed[:_MOST_LISTED]) + ", ..." * (len(listed) > _MOST_LISTED)
     problem = f"{len(fitting)} models" if fitting else "no model of that kind"
     raise InputError(folder, f"this folder holds {problem}; name one of {shown}")

@@ -1,1 +1,1 @@
-"""Word vectors as users hold them, under the module names of the original hyperwords."""
+"""The classes of the original hyperwords and of gensim, on top of `WordVectors`. Nothing else here imports them."""

@@ -7,7 +7,7 @@ from typing import Any
 from hyperwords.formats.artefact import PathLike, beside
 from hyperwords.formats.matrix import SparseMatrix, open_matrix, write_matrix
 from hyperwords.formats.vocabulary import read_token_counts, read_tokens, show_count, write_tokens
-from hyperwords.representations.base import index_of
+from hyperwords.model.vocabulary import index_of
 
 
 def save_matrix(path: PathLike, m: Any) -> None:

@@ -74,6 +74,8 @@ class WordVectors:
             in vectors that come from gensim's calls.
     """
 
+    _guesser: Guesser | None
+
     def __init__(
         self,
         fitted: Fitted | int | None = None,
@@ -102,7 +104,7 @@ class WordVectors:
     def _hold(self, side: Side) -> None:
         self._numbers = VectorMatrix(side.values)
         self.vocabulary = Vocabulary(side.tokens, side.counts, self.preparation, self._numbers.has_vector)
-        self._guesser: Guesser | None = None
+        self._guesser = None
         self._may_differ = False  # From what `fitted` gives
 
     # Loading and saving
@@ -162,8 +164,8 @@ class WordVectors:
         """A model and the load flags that give these vectors as they are now, with every change to them."""
         if not self._differs():
             return self.fitted, self.load_flags
-        labels = self.fitted.labels() | {"words": list(self.words), "frequencies": self.counts}
-        labels["provenance"], values = self.provenance, self._matrix.values
+        labels, values = self.fitted.labels(), self._matrix.values
+        labels.update(words=list(self.words), frequencies=self.counts, provenance=self.provenance)
         load_flags: dict[str, Any] = {} if self.has_cosines else {"nrm": "none"}
         if isinstance(self.fitted, WordContextMatrix):
             matrix = SparseMatrix.from_scipy(values, "ppmi", self._settings.neg or self.fitted.shift)
@@ -339,7 +341,7 @@ class WordVectors:
         if self.is_dense and (rows >= 0).any():
             has_borrowed = self._guesser and self._guesser.ngrams and list(self.fitted.words) == self.words
             by_use = cast(Weights, self.fitted).tables["words"] if has_borrowed else self.matrix
-            found = forms_of(list(map(str, self.words)), by_use, self.counts, rows[rows >= 0])
+            found = forms_of(list(map(str, self.words)), by_use, self.counts, rows[rows >= 0].tolist())
             for at, own in zip(np.flatnonzero(rows >= 0).tolist(), found, strict=True):
                 forms[at] = [self.words[row] for row in own]
         return forms
@@ -438,7 +440,7 @@ class WordVectors:
     # Neighbours
 
     @overload
-    def nearest(self, queries: str, top: int = ..., **how: Any) -> list[Neighbour]: ...  # type: ignore[overload-overlap]
+    def nearest(self, queries: str, top: int = ..., **how: Any) -> list[Neighbour]: ...
 
     @overload
     def nearest(self, queries: Iterable[str], top: int = ..., **how: Any) -> list[list[Neighbour]]: ...
@@ -780,7 +782,7 @@ class WordVectors:
         """Add words, exactly as they are spelt. One that is here already keeps its vector, unless `replace`."""
         if isinstance(keys, Key):
             keys, weights = [keys], np.reshape(weights, (1, -1))
-        words = [key.item() if isinstance(key, np.generic) else key for key in keys]
+        words: list[Any] = [key.item() if isinstance(key, np.generic) else key for key in keys]
         if not words:
             return
         rows = self._rows_to_add(weights, (len(words), self.dim))
@@ -969,22 +971,6 @@ class WordVectors:
                 raise AttributeError(gensim_forms.why_absent(type(self).__name__, name))
             super().__setattr__(name, value)
 
-    # Bridges
-
-    @property
-    def _raw(self) -> Any:
-        from hyperwords.representations.load_flags import represent
-
-        return represent(self.fitted, replace(self._settings, nrm="col" if self._settings.nrm == "col" else "none"))
-
-    unnormalized = _raw
-
-    @property
-    def representation(self) -> Any:
-        from hyperwords.representations.load_flags import represent
-
-        return represent(self.fitted, self._settings)
-
 
 KeyedVectors = WordVectors
 load = WordVectors.load
@@ -997,8 +983,6 @@ def as_vectors(vectors: VectorsLike) -> WordVectors:
         return vectors.snapshot()
     if isinstance(vectors, str | os.PathLike):
         return load(vectors)
-    if hasattr(vectors, "word_vectors"):  # A bridge
-        return vectors.word_vectors
     if hasattr(vectors, "wv"):
         return as_vectors(vectors.wv)
     raise UsageError(

@@ -56,7 +56,9 @@ def test_a_question_about_a_few_words_reads_only_their_rows(model):
     model.write_bytes(model_file(WORDS, broken, 3, 6))
     vectors = hw.load(model)
     assert np.allclose(vectors["größen"], word_vector("größen", WORDS, MATRIX, 3, 6), atol=1e-6)
-    assert vectors.similarity("the", "größe") == pytest.approx(vectors.representation.similarity("the", "größe"))
+    assert vectors.similarity("the", "größe") == pytest.approx(
+        vectors.cosines(*vectors.lookup(["the", "größe"])[:, None]).item()
+    )
     assert repr(vectors).startswith("<WordVectors: fasttext, 5 words x 6 dimensions")
     with pytest.raises(InputError, match="damaged"):
         vectors.most_similar("the")

@@ -1,5 +1,3 @@
-import os
-
 import numpy as np
 import pytest
 from scipy.sparse import csr_matrix
@@ -35,10 +33,11 @@ def test_an_unknown_word_is_zeros_with_a_warning(ask):
             eval(f"space.{ask}", {"space": space})
 
 
-def test_the_file_is_mapped_and_never_changed():
+def test_the_matrix_can_be_changed_and_the_file_is_not():
     save_embedding("sgns", ["a"], [[3, 4]])
     embedding = Embedding("sgns.words", normalize=False)
-    assert isinstance(embedding.m.base, np.memmap) == (os.name != "nt")  # Windows cannot replace a mapped file.
+    embedding.m *= 2
+    assert embedding.similarity("a", "a") == 100
     embedding.normalize()
     assert embedding.m[0] == approx([0.6, 0.8]) and np.load("sgns.words.npy").tolist() == [[3, 4]]
 
@@ -83,6 +82,8 @@ def test_explicit():
     assert positive.closest("b", 2) == [(approx(1), "b"), (approx(0.8), "a")]
     assert positive.similarity("a", "b") == approx(0.8) and positive.similarity("a", "c") == 0
     assert positive.represent("unknown").shape == (1, 3) and positive.closest_contexts("unknown") == []
+    positive.normalize("col")
+    assert positive.m.toarray()[:2, :2] == approx(unit(np.array([[0.6, 0.8], [0, 1]]), 0))
     assert positive.lookup(["c", "b"]).tolist() == [-1, 1]
 
 
