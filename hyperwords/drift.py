@@ -3,115 +3,72 @@
 Usage:
     hyperwords drift [options] [<rep>] <path>...
 
-Each <path> is one period's representation. Prints each word and its distance, most changed first.
+With --corpora, each <path> is one period's text, or --by divides one corpus into periods. One model
+is built on all of it, by the method that <rep> names or else by blend, and the contexts of each
+word's mentions are compared. Words are flagged at a false discovery rate of 5%, and listed by how
+far they moved, with the words around them and a quotation from before and after.
 
-Rare words seem to change even where nothing did. So with --corpora each <path> is a text: the
-periods are built as a <rep>, and built again from the same documents shuffled across them. A
-table then ranks the words against that control, and flags those that are beyond chance. Of the
-flags from --preset on, only --neg --eig --w+c --unit-parts --nrm and --cpu apply without
---corpora, and they then have the defaults of nearest.
+Without --corpora, each <path> is one period's vectors, and it prints each word and its distance.
+That cannot tell change from chance, and rare words seem to change even where nothing did.
 
 Example:
+    hyperwords drift --corpora --by year/10 speeches.csv
+    hyperwords drift --corpora --words gay,cell,'broadcast*' -o change.html 1900/ 2000/
     hyperwords drift SGNS 1900/sgns 2000/sgns
-    hyperwords drift --corpora --by year:1880,1946 --dim 100 --plot path.png SVD speeches.csv
 
 Options:
+    --corpora             The paths are texts.
+    --by COLUMNS          Make the periods from the documents' columns: year/10, year:1880,1946, party.
     --top N               How many words to list (default: 20).
-    --words WORDS         List these words instead, such as "gay cell".
-    --measure NAME        cosine: the distance between a word's aligned vectors (the default).
-                          neighbours: the share of its nearest neighbours that are replaced.
+    --words WORDS         List these instead: a file, or words, phrases and patterns with commas between.
+    --vectors PATH        Use this model of all the text, and build none.
+    --unit NAME           What the control shuffles: document, line, or a column such as author. By
+                          default, the column that the periods belong to, or else the document.
+    --measure NAME        mentions (the default for texts). Or, with a space for each period, cosine
+                          (the default for vectors and for PPMI) or neighbours.
     --neighbours N        How many that measure compares (default: 100, or a tenth of the words).
-    --min-count N         Compare only words that each period has this many times
+    --shuffles N          The control's size (default: 199 for mentions, and otherwise 19; 0 for none).
+    --min-count N         Compare only words that are seen this many times on each side
                           (default: 20 with --corpora).
-    --restrict N          Compare only this many words, those most frequent in all periods.
-    --corpora             The paths are texts. Build the periods, and a control.
-    --by COLUMNS          Make the periods from one corpus's documents: party, or party,gender, or
-                          year:1880,1946 for cuts.
-    --unit NAME           What the control shuffles: document (the default), line, or a column such
-                          as author. In one plain file, a document is a line.
-    --shuffles N          The control's size. The chance of any false flag is 1 in N+1
-                          (default: 19; 0 for no control).
-    --table               Print a table, with each period's frequency and neighbours.
+    --restrict N          Compare only this many words, the most frequent.
+    --table               For vectors, print a table with each period's count and neighbours.
     --json                Print all that is known of each word, as one JSON object a line.
+    -o FILE               Write the rows (.csv, .tsv), JSON (.json, .jsonl), a page (.html) or .txt.
     --plot FILE           Draw each word among its neighbours, in a .png, .svg or .pdf file.
-    -o FILE               Write to this file, not to standard output.
 """
 
-from typing import TYPE_CHECKING, Any
+from copy import copy
 
 from hyperwords.cli import Call, launch
-from hyperwords.cli.pipelines import ALL_FLAGS, method_settings, read_method
+from hyperwords.cli.pipelines import ALL_FLAGS, read_method
 from hyperwords.errors import UsageError
-from hyperwords.limits import MAX_VOCABULARY
-from hyperwords.options import Whole
 from hyperwords.settings import LOADING
 
-if TYPE_CHECKING:
-    from hyperwords.analysis.change import Measure
-    from hyperwords.analysis.drift import Drift
-
 SETTINGS = ALL_FLAGS
-METHOD = "svd"
+METHOD = "blend"
 PRESET = "recommended"
-
-_SOME = Whole(1, MAX_VOCABULARY)
 
 
 def main(call: Call) -> None:
-    from hyperwords.analysis.change import Measure
-    from hyperwords.analysis.figures.canvas import check_plot
-    from hyperwords.analysis.path_plot import plot_path
-    from hyperwords.cli.drift_lines import json_lines, plain_lines, table_lines
-    from hyperwords.corpus.source import corpus_files
-    from hyperwords.methods.loading import find_source
+    from hyperwords.analysis import drift
+    from hyperwords.cli.answering import answer
+    from hyperwords.cli.loading import named_model
 
-    from_text, paths = call["--corpora"], call["<path>"]
-    if len(paths) < 2 and not call["--by"]:
-        raise UsageError("a change needs two periods or more; name another, or divide a corpus with --corpora and --by")
-    measure = Measure(
-        name=call["--measure"] or "cosine",
-        neighbours=call.value("--neighbours", _SOME),
-        min_count=call.value("--min-count", Whole(0, 10**12), 20 if from_text else 0),
-        restrict=call.value("--restrict", _SOME),
-    )
     for first, second in (("--top", "--words"), ("--table", "--json")):
         if call[first] and call[second]:
             raise UsageError(f"{first} and {second} are both given; drop one")
-    listed = {"top": call.value("--top", _SOME, 20), "words": (call["--words"] or "").split()}
-    if call["--plot"]:
-        check_plot(call["--plot"])
-    files = [corpus_files(path) if from_text else find_source(call["<rep>"], path).files() for path in paths]
-    with call.printing([file for each in files for file in each]) as print_line:
-        result = (_of_corpora if from_text else _of_representations)(call, measure, listed)
-        lines = json_lines if call["--json"] else table_lines if call["--table"] or from_text else plain_lines
-        for line in lines(result):
-            print_line(line)
-    if call["--plot"]:
-        plot_path(result, result.words, call["--plot"])
-
-
-def _of_representations(call: Call, measure: "Measure", listed: dict[str, Any]) -> "Drift":
-    from hyperwords.analysis.drift import drift
-    from hyperwords.cli.loading import named_model
-    from hyperwords.methods.loading import load_representation
-
+    if call["--corpora"]:
+        method = read_method("with --corpora, <rep>", call["<rep>"]) if call["<rep>"] else None
+        answer(call, drift, call["<path>"], method=method)
+        return
     call.refuse((name for name in ALL_FLAGS if name not in LOADING), "without --corpora")
-    for flag in ("--preset", "--shuffles", "--by", "--unit"):
+    for flag in ("--preset", "--by"):
         if call[flag]:
             raise UsageError(f"{flag} does not apply without --corpora; drop it, or name the texts and add that")
     call.preset = "vanilla"
-    first = named_model(call, (), call["<rep>"], call["<path>"][0])
-    spaces = [load_representation(call["<rep>"], path, first.settings, call.runtime) for path in call["<path>"]]
-    return drift(spaces, measure, **listed)
-
-
-def _of_corpora(call: Call, measure: "Measure", listed: dict[str, Any]) -> "Drift":
-    from hyperwords.analysis.drift import drift_of_corpora
-
-    method = read_method("with --corpora, <rep>", call["<rep>"] or METHOD)
-    shuffles, settings = call.value("--shuffles", Whole(0, 9999), 19), method_settings(call, method)
-    control = {"shuffles": shuffles, "by": call["--by"], "unit": call["--unit"]}
-    return drift_of_corpora(method, call["<path>"], measure, settings, call.runtime, **control, **listed)
+    is_page = (call["-o"] or "").lower().endswith((".html", ".htm"))
+    models = [named_model(copy(call), (), call["<rep>"], path) for path in call["<path>"]]
+    answer(call, drift, models, table=call["--table"] or is_page)
 
 
 if __name__ == "__main__":

@@ -61,10 +61,10 @@ class Query:
         ids: The tokens that can be part of a mention.
     """
 
-    def __init__(self, corpus: Corpus, terms: Sequence[str]) -> None:
+    def __init__(self, corpus: Corpus, terms: Sequence[str], lexicon: "_Lexicon | None" = None) -> None:
         if not terms:
             raise UsageError("no word is given; name one")
-        self.corpus, lexicon = corpus, _Lexicon(corpus)
+        self.corpus, lexicon = corpus, lexicon or _Lexicon(corpus)
         spellings = {term: lexicon.spell(term) for term in terms}
         arcs = {words: lexicon.arcs(words) for words in spellings.values()}
         found = {words: each for words, each in arcs.items() if self._occurs(len(words), each)}
@@ -81,6 +81,12 @@ class Query:
         self._phrases = [(len(words), each) for words, each in found.items() if len(words) > 1]
         if single := [each[0, 1] for words, each in found.items() if len(words) == 1]:
             self._phrases.append((1, {(0, 1): np.concatenate(single)}))
+
+    @classmethod
+    def each(cls, corpus: Corpus, terms: Sequence[str]) -> list["Query"]:
+        """One for each of the terms that the corpus has."""
+        lexicon = _Lexicon(corpus)
+        return [cls(corpus, [term], lexicon) for term in cls(corpus, terms, lexicon).terms]
 
     def mentions(self) -> Iterator[Mentions]:
         """No mention runs from one document into the next, and one that lies inside another does not count."""

@@ -25,7 +25,7 @@ from hyperwords.machine import machine_cores
 
 COMMANDS = {
     "All stages in one go": ("corpus2vectors", "corpus2svd", "corpus2sgns"),
-    "Corpora": ("describe", "index", "clean_corpus", "phrases"),
+    "Corpora": ("describe", "concordance", "index", "clean_corpus", "phrases"),
     "Text to counts": ("corpus2pairs", "pairs2counts", "corpus2counts", "counts2vocab"),
     "Count models": ("counts2ppmi", "counts2pmi", "ppmi2svd", "pmi2svd"),
     "Trainers": ("sgns", "dsg", "ssg", "sssg", "cbow", "cwin", "glove", "word2vecf"),
@@ -33,11 +33,11 @@ COMMANDS = {
     "Converting vectors": ("svd2text", "sgns2text", "text2numpy", "export"),
     "Scores and queries": ("testsets", "ws_eval", "analogy_eval", "pos_eval", "nearest", "similarity"),
     "Analyses": ("explain", "compare", "stability", "align", "drift"),
-    "Measuring meaning": ("axis", "weat", "usage", "documents", "wordmap"),
+    "Measuring meaning": ("axis", "weat", "usage", "senses", "documents", "wordmap"),
     "Experiments": ("sweep", "report"),
 }
 NAMES = [name for names in COMMANDS.values() for name in names]
-MOST_USED = ("describe", "corpus2vectors", "nearest", "wordmap", "axis", "usage", "drift")
+MOST_USED = ("describe", "concordance", "corpus2vectors", "nearest", "wordmap", "axis", "usage", "senses", "drift")
 
 _REMEDIES = {
     errno.ENOENT: "check the path",

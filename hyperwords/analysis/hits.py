@@ -1,0 +1,248 @@
+"""`concordance`: every mention of a word as it is printed, and how frequent the word is in each group."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Annotated, Any, Unpack
+
+import numpy as np
+
+from hyperwords.analysis.arguments import Positive, analysis, open_corpus, open_vectors, open_words
+from hyperwords.analysis.contexts import ARORA, WeightedContexts
+from hyperwords.analysis.figures.canvas import COLOURS, few
+from hyperwords.analysis.figures.estimates import Estimate, draw_groups
+from hyperwords.analysis.mentions import Mentions, Query, ids_around
+from hyperwords.analysis.result import Result, blockquote
+from hyperwords.analysis.shares import KORN, shares_by_group
+from hyperwords.analysis.word_lists import find
+from hyperwords.corpus.corpus import Corpus, CorpusSource
+from hyperwords.corpus.groups import MIN_UNITS, Groups, Units, choose_units, counted_units, groups_of, one_unit
+from hyperwords.corpus.printed import Quotation
+from hyperwords.errors import UsageError
+from hyperwords.evaluation.significance import Interval
+from hyperwords.formats.arrays import unit_rows
+from hyperwords.formats.word_list import Words
+from hyperwords.keywords import CorpusKeywords
+from hyperwords.options import Choice, Whole
+from hyperwords.rendering.elements import Element, Paragraph, Strong, Table, show, show_interval
+from hyperwords.vectors.word_vectors import VectorsLike, WordVectors
+
+_MOST_GROUPS = 1_000  # There may be one for each year.
+_SORTING_WORDS = 3
+_WINDOW = 10
+_LINES_IN_A_TABLE = 5_000
+_STRETCHES = 60
+_MILLION = 1e6
+
+
+@dataclass(frozen=True)
+class Frequency:
+    group: str
+    hits: int
+    tokens: int
+    units: int
+    per_million: float
+    interval: Interval | None
+
+
+@dataclass(frozen=True, repr=False)
+class Concordance(Result):
+    """A row for each hit or, where there are `groups`, for each of those. `hits()` gives the hits in either case."""
+
+    words: list[str]
+    count: int  # Of all hits, listed or not
+    documents: int  # That have one
+    groups: list[Frequency]
+    _corpus: Corpus
+    _listed: Mentions
+    _nearness: np.ndarray | None  # For each that is listed
+    _near: list[str]
+    _width: int
+    _spread: np.ndarray  # The hits in each of some equal stretches of the corpus
+    _by: Groups | None
+    _units: Units | None
+
+    def __repr__(self) -> str:
+        return f"<Concordance: {self.count:,} hits of {few(self.words)}>"
+
+    def title(self) -> str:
+        return f"“{few(self.words)}” in {self._corpus.name}"
+
+    def hits(self) -> Iterator[dict[str, Any]]:
+        """They are read from the corpus as they are wanted, so any number may be."""
+        for at, quotation in enumerate(self._quotations()):
+            yield quotation._asdict() | ({} if self._nearness is None else {"nearness": float(self._nearness[at])})
+
+    def rows(self) -> Iterator[Any]:
+        return iter(self.groups) if self._by else self.hits()
+
+    def as_json(self) -> Iterator[Any]:
+        return self.rows()
+
+    def elements(self) -> Iterator[Element]:
+        yield from self._frequencies() if self._by else self._lines()
+        documents = counted_units(self.documents, self._corpus.documents.name)
+        rate = f"{_MILLION * self.count / len(self._corpus.ids):,.1f} per million tokens"
+        shown = f" The first {len(self._listed):,} are listed." * (not self._by and len(self._listed) < self.count)
+        yield Paragraph(f"{self.count:,} hit{'s' * (self.count != 1)} in {documents}, or {rate}.{shown}")
+        if self._units:
+            yield Paragraph(f"The intervals take each {one_unit(self._units.name)} as one observation.")
+            if not all(each.interval for each in self.groups):
+                yield Paragraph(f"A group with fewer than {counted_units(MIN_UNITS, self._units.name)} has none.")
+            yield from map(Paragraph, self._units.notes)
+
+    def methods(self) -> str:
+        text = f"We found every occurrence of {', '.join(f'“{word}”' for word in self.words)}."
+        if self._near:
+            text += (
+                f" We ordered them by the cosine between the mean vector of {', '.join(self._near)} and that of the "
+                f"{_WINDOW} words on each side, in which near and rare words count for more (Arora, Liang and Ma 2017)."
+            )
+        if self._units:
+            text += (
+                " A group's frequency is its hits per million tokens. Its 95% interval is Korn and Graubard's (1998), "
+                f"with the variance from leaving out each {one_unit(self._units.name)} in turn, or that of the groups "
+                "together if that is larger."
+            )
+        return text
+
+    def works(self) -> list[str]:
+        return [ARORA] * bool(self._near) + [KORN] * bool(self._units)
+
+    def draw(self, figure: Any) -> None:
+        axes = figure.subplots()
+        if self._by and self._units:
+            estimates = [Estimate(each.group, each.per_million, each.interval) for each in self.groups]
+            lacking = f"fewer than {counted_units(MIN_UNITS, self._units.name)}"
+            options = {"across": self._columns, "from_zero": True, "lacking": lacking}
+            draw_groups(axes, estimates, "Hits per million tokens", self._by.ordered, **options)
+        else:
+            axes.stairs(self._spread, np.linspace(0, 100, _STRETCHES + 1), fill=True, color=COLOURS[0])
+            axes.set(xlabel="Place in the corpus, from its first token to its last (%)", ylabel="Hits", xlim=(0, 100))
+
+    @property
+    def _columns(self) -> str:
+        return ", ".join(each.name for each in self._by.variables) if self._by else ""
+
+    def _quotations(self) -> Iterator[Quotation]:
+        return self._corpus.quote(self._listed.starts, self._listed.stops, self._width)
+
+    def _lines(self) -> Iterator[Table]:
+        """A table is held whole while its columns are measured, so a long one comes in parts."""
+        lines = (
+            [each.left.lstrip(), [Strong(each.match), each.right], blockquote(each).source]
+            for each in self._quotations()
+        )
+        while rows := list(islice(lines, _LINES_IN_A_TABLE)):
+            yield Table([], rows, "><<", labels=0)
+
+    def _frequencies(self) -> Iterator[Table]:
+        form = ",.1f"
+        rows = [
+            [
+                each.group,
+                f"{each.hits:,}",
+                f"{each.tokens:,}",
+                show(each.per_million, form),
+                show_interval(each.interval, form),
+            ]
+            for each in self.groups
+        ]
+        yield Table([self._columns, "hits", "tokens", "per million", "95% interval"], rows, "<>>>>")
+
+
+@analysis
+def concordance(
+    corpus: CorpusSource,
+    word: Words,
+    *,
+    by: str | None = None,
+    unit: str | None = None,
+    sort: Annotated[str, Choice("position", "left", "right")] | None = None,
+    near: Words | None = None,
+    vectors: VectorsLike | None = None,
+    width: Annotated[int, Whole(0, 1_000)] = 7,
+    top: Positive | None = None,
+    **flags: Unpack[CorpusKeywords],
+) -> Concordance:
+    """Every hit of a word, a phrase, a pattern such as `crim*` or a list of them, with `width` words on each side.
+
+    They are in the order of the text, or of the words to their left or right, or of how `near` their contexts are to
+    some words by the `vectors`. With `by`, the rows are the word's frequency in each group.
+    """
+    if (near is None) != (vectors is None):
+        raise UsageError("--near names the words, and --vectors the model that says what is near them; give both")
+    if near is not None and sort:
+        raise UsageError("--near and --sort each give an order; drop one")
+    if unit and not by:
+        raise UsageError("--unit is for the intervals of --by; add that, or drop it")
+    space, terms = None if vectors is None else open_vectors(vectors), open_words(word)
+    text = open_corpus(corpus, space, **flags)
+    groups = groups_of(text.documents, by, _MOST_GROUPS) if by else None
+    units = choose_units(text.documents, unit, groups.variables) if groups else None
+    query = Query(text, terms)
+    found, nearness, targets = Mentions.joined(query.mentions()), None, []
+    order: np.ndarray | slice = slice(top)
+    if space is not None and near is not None:
+        targets, nearness = _nearness(space, text, found, open_words(near))
+        order = np.argsort(-nearness, kind="stable")[:top]
+    elif sort in ("left", "right"):
+        order = _alphabetical(text, found, sort)[:top]
+    return Concordance(
+        words=query.terms,
+        count=len(found),
+        documents=len(np.unique(found.documents)),
+        groups=_frequencies(text, found, groups, units) if groups and units else [],
+        _corpus=text,
+        _listed=found.take(order),
+        _nearness=None if nearness is None else nearness[order],
+        _near=targets,
+        _width=width,
+        _spread=np.histogram(found.starts, _STRETCHES, (0, len(text.ids)))[0],
+        _by=groups,
+        _units=units,
+    )
+
+
+def _frequencies(text: Corpus, found: Mentions, groups: Groups, units: Units) -> list[Frequency]:
+    hits = np.diff(np.searchsorted(found.starts, units.bounds))
+    codes = groups.codes[text.documents.at(np.minimum(units.bounds[:-1], len(text.ids) - 1))]
+    shares = shares_by_group(hits, np.diff(units.bounds), units.codes, codes, len(groups.names))
+    return [
+        Frequency(
+            name,
+            *each[:3],
+            _MILLION * each.value,
+            each.interval and Interval(*(_MILLION * end for end in each.interval)),
+        )
+        for name, each in zip(groups.names, shares, strict=True)
+    ]
+
+
+def _alphabetical(text: Corpus, found: Mentions, side: str) -> np.ndarray:
+    """By the nearest word on that side, then by the next, and then by position."""
+    columns = slice(_SORTING_WORDS, None) if side == "right" else slice(_SORTING_WORDS - 1, None, -1)
+    ids = np.vstack([ids_around(text, batch, _SORTING_WORDS)[:, columns].astype(np.int32) for batch in found.batches()])
+    present = np.unique(ids[ids >= 0]).tolist()
+    ranks = np.full(len(text.counts) + 1, -1, np.int32)  # The end of a document comes first.
+    ranks[sorted(present, key=lambda each: _sorting_key(text.words[each]))] = np.arange(len(present))
+    return np.lexsort(ranks[ids].T[::-1])
+
+
+def _nearness(
+    vectors: WordVectors, text: Corpus, found: Mentions, words: Sequence[str]
+) -> tuple[list[str], np.ndarray]:
+    """The words as the vectors spell them, and the cosine of each context with their mean. NaN for an empty one."""
+    targets, contexts = find(vectors, words, "--near"), WeightedContexts(vectors, text, _WINDOW)
+    direction = unit_rows(unit_rows(vectors.unit[targets.rows] - contexts.centre).mean(axis=0))
+    batches = map(contexts.around, found.batches())
+    cosines = [np.where(each.max(axis=1) >= 0, contexts.vectors(each) @ direction, np.nan) for each in batches]
+    return targets.words, np.concatenate(cosines)
+
+
+def _sorting_key(word: str) -> tuple[str, str]:
+    """So that é stands with e, and not after z."""
+    return "".join(
+        each for each in unicodedata.normalize("NFD", word.casefold()) if not unicodedata.combining(each)
+    ), word
