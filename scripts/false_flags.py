@@ -18,15 +18,14 @@ from dataclasses import replace
 
 import numpy as np
 from docopt import docopt
+from hyperwords.analysis.drift import Drift, drift_of_corpora
 from scipy.stats import binomtest
 
 import hyperwords as hw
 from hyperwords.analysis.change import Measure
-from hyperwords.analysis.drift import Drift, drift_of_corpora
 from hyperwords.corpus.encoded import EncodedCorpus
 from hyperwords.corpus.samples import take_documents
-from hyperwords.methods.presets import preset
-from hyperwords.settings import Runtime
+from hyperwords.settings import Runtime, preset
 
 RUNTIME = Runtime(cpu=1)
 PAIRS = 3

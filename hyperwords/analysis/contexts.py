@@ -74,7 +74,13 @@ class WeightedContexts:
 
 @kernel
 def _add_contexts(
-    around: np.ndarray, weights: np.ndarray, nearness: np.ndarray, table: np.ndarray, groups: np.ndarray, sums: np.ndarray, vector: np.ndarray
+    around: np.ndarray,
+    weights: np.ndarray,
+    nearness: np.ndarray,
+    table: np.ndarray,
+    groups: np.ndarray,
+    sums: np.ndarray,
+    vector: np.ndarray,
 ) -> None:
     """`vector` is working space."""
     for mention in range(len(around)):

@@ -23,8 +23,6 @@ from hyperwords.methods.records import method_named
 from hyperwords.methods.steps import COUNTS, TEXT, Step
 from hyperwords.model.fitted import Fitted
 from hyperwords.model.sources import Source
-from hyperwords.representations.base import Representation
-from hyperwords.representations.load_flags import represent
 from hyperwords.settings import STARTS, Runtime, Settings
 from hyperwords.training.warm_start import starting_file
 from hyperwords.vectors.word_vectors import WordVectors
@@ -160,11 +158,6 @@ def fit_corpus(
 def build_vectors(method: str, corpus: Corpus, settings: Settings, runtime: Runtime) -> WordVectors:
     """The same, with the load flags applied."""
     return WordVectors.under(fit_corpus(method, corpus, settings, runtime), settings)
-
-
-def build(method: str, corpus: Corpus, settings: Settings, runtime: Runtime) -> Representation:
-    """The same, with the load flags applied, as an analysis of meaning takes it."""
-    return represent(fit_corpus(method, corpus, settings, runtime), settings).for_meaning()
 
 
 def is_complete(stem: Path, job: str | None = None) -> bool:

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from hyperwords.analysis.control import against_shuffles
 
 from hyperwords.analysis.change import Changes
-from hyperwords.analysis.control import against_shuffles
 from hyperwords.analysis.neighbours import SharedWords
 
 COUNTS = np.geomspace(4000, 15, 300)

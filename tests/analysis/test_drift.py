@@ -5,10 +5,10 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-
-from hyperwords.analysis.change import Measure
 from hyperwords.analysis.drift import Use, WordDrift, drift, drift_of_corpora
 from hyperwords.analysis.path_plot import plot_path, word_path
+
+from hyperwords.analysis.change import Measure
 from hyperwords.analysis.periods import period_names
 from hyperwords.representations.embedding import Embedding
 from hyperwords.representations.representation_factory import load_representation

@@ -3,8 +3,8 @@ from itertools import chain, islice
 
 import numpy as np
 import pytest
-
 from hyperwords.analysis.rebuilding import Pool, bootstrapped
+
 from hyperwords.corpus.corpus import as_corpus
 from hyperwords.corpus.groups import units_of
 from hyperwords.errors import InputError

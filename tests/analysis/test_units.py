@@ -6,8 +6,8 @@ from itertools import islice
 
 import numpy as np
 import pytest
-
 from hyperwords.analysis.draws import bootstrap_sample, deals_of_units
+
 from hyperwords.corpus.groups import Units
 from tests.reference import periods
 

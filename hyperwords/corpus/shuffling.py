@@ -1,3 +1,0 @@
-"""A bridge."""
-
-from hyperwords.corpus.samples import shuffled as shuffled

@@ -1,1 +1,0 @@
-"""What `import hyperwords` offers: fit, load, WordVectors, and gensim's interface over them."""

@@ -1,3 +1,0 @@
-from hyperwords.settings import PRESETS, preset
-
-__all__ = ["PRESETS", "preset"]
