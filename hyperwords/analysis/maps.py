@@ -11,11 +11,11 @@ import numpy as np
 from scipy.spatial import KDTree
 from threadpoolctl import threadpool_limits
 
-from hyperwords.analysis import neighbours as _shared
 from hyperwords.analysis.arguments import Count, Seed, analysis, open_vectors, open_words
 from hyperwords.analysis.figures.canvas import COLOURS, WIDTH, colour, few, require_extra
 from hyperwords.analysis.figures.estimates import wrapped
 from hyperwords.analysis.figures.labels import Label, fix_layout, frame_labels, place_labels
+from hyperwords.analysis.neighbours import top_neighbours
 from hyperwords.analysis.result import Result
 from hyperwords.analysis.word_lists import Found, candidates, count_of, find, left_out
 from hyperwords.errors import InputError, UsageError
@@ -31,9 +31,8 @@ VAN_DER_MAATEN = (
     "2579–2605."
 )
 FEWEST_WORDS, MOST_WORDS = 3, 5_000
-MOST_SEARCHED = (
-    20_000  # A page holds the neighbours of so many words, in about 2 MB. PPMI's take long, so it has MOST_WORDS.
-)
+# A page holds the neighbours of so many words, in about 2 MB. PPMI's take long to find, so its page has MOST_WORDS.
+MOST_SEARCHED = 20_000
 
 _NEIGHBOURS = 10
 _NEAREST_MAPPED = 3
@@ -45,15 +44,6 @@ _NOT_FUNCTION_WORDS = (
     "show side sincere system thick thin top"
 )
 _ALSO_FUNCTION_WORDS = "did does doing hath having just ought s shall thee thou thy till unto whilst ye"
-
-
-def top_neighbours(vectors, *others):
-    """A bridge."""
-    from types import SimpleNamespace
-
-    return _shared.top_neighbours(
-        SimpleNamespace(m=vectors.unit, unit=vectors.unit, is_dense=vectors.is_dense), *others
-    )
 
 
 @dataclass(frozen=True)
