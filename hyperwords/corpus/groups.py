@@ -52,9 +52,6 @@ class Groups:
     codes: np.ndarray  # Each document's place in `names`, or -1 if it is in none
     variables: list[Variable]
 
-    def __iter__(self):
-        return iter((self.names, self.codes))
-
     @property
     def ordered(self) -> bool:
         """Whether they follow each other, as periods do, so that a figure may join them by a line."""
@@ -126,16 +123,6 @@ def require_few(by: str, groups: int, most: int = MOST_GROUPS) -> None:
     if groups > most:
         remedy = "choose another column, or make periods, as in --by year/10 or --by year:1900,1950"
         raise HyperwordsError(f"--by {by} makes {groups:,} groups, and the limit is {most:,}; {remedy}")
-
-
-def split_by(corpus, by, runtime):
-    """A bridge."""
-    return corpus.by(by)
-
-
-def units_of(corpus, unit, runtime, by=()):
-    """A bridge."""
-    return choose_units(corpus.documents, unit, by)
 
 
 def choose_units(documents: Documents, unit: str | None = None, by: Sequence[Variable] = ()) -> Units:
