@@ -85,11 +85,6 @@ class Corpus:
         size = f"{len(self.ids):,} tokens of {len(self.counts):,} words"
         return f"<Corpus: {size} in {len(self.documents):,} {self.documents.name}s, from {self.name}>"
 
-    @property
-    def history(self) -> dict[str, Any]:
-        """A bridge."""
-        return self.preparation.history()
-
     def where(self, conditions: str | Sequence[str]) -> "Corpus":
         """The documents that meet conditions such as "party=Whig" or "year>=1945"."""
         return Corpus(self, where=conditions)
@@ -252,16 +247,3 @@ def _offer_index(path: str, settings: Settings, tokenized: bool, seconds: float)
     index = "corpus.index" if path == "-" else f"{Path(path) if Path(path).name else Path(path).resolve()}.index"
     command = " ".join(filter(None, ["hyperwords index", flags, shlex.join([path, index])]))
     log.info("reading took %.0f s; run `%s` once, and then name the index in place of the text", seconds, command)
-
-
-# Bridges
-
-
-def as_corpus(source, settings, runtime):
-    return Corpus(source, settings, runtime)
-
-
-def as_corpora(sources, settings, runtime):
-    from hyperwords.corpus.samples import read_together
-
-    return read_together(sources, settings, runtime)

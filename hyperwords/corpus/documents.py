@@ -15,16 +15,6 @@ from hyperwords.settings import Runtime
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-class _Bounds(np.ndarray):
-    """A bridge."""
-
-    def map(self):
-        return np.asarray(self)
-
-    def read(self, start, stop):
-        return np.asarray(self)[start:stop]
-
-
 class Documents:
     """Document `i` is the tokens from `bounds[i]` up to `bounds[i + 1]`. Only one given from Python may be empty.
 
@@ -52,7 +42,7 @@ class Documents:
 
     @cached_property
     def bounds(self) -> np.ndarray:
-        return (self._line_bounds() if self._bounds is None else self._bounds).view(_Bounds)
+        return self._line_bounds() if self._bounds is None else self._bounds
 
     @cached_property
     def metadata(self) -> Metadata:
@@ -82,7 +72,7 @@ class Documents:
         hashes = self.lengths().astype(np.uint64)
         for span in spans_of(self._ids):
             first, last = self.at(np.array([span.start, span.stop - 1]))
-            edges = np.asarray(self.bounds[first : last + 2]).clip(span.start, span.stop) - span.start
+            edges = self.bounds[first : last + 2].clip(span.start, span.stop) - span.start
             _hash(self._ids.read(span.start, span.stop), edges, hashes[first : last + 1])
         _, firsts, kinds = np.unique(hashes, return_index=True, return_inverse=True)
         return np.where(self.lengths() > 0, firsts[kinds], np.arange(len(self)))
@@ -109,16 +99,6 @@ class Documents:
             bounds.append(starts)
         bounds.append(np.array([len(self._ids)]))
         return bounds.map()
-
-
-def documents_of(corpus, runtime):
-    """A bridge."""
-    return corpus.documents
-
-
-def lines_of(corpus, runtime):
-    """A bridge."""
-    return corpus.documents.lines()
 
 
 @kernel

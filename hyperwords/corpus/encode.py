@@ -21,7 +21,7 @@ from hyperwords.corpus.interning import TablePool
 from hyperwords.corpus.metadata import Metadata
 from hyperwords.corpus.printed import PrintedPiece, PrintedWriter
 from hyperwords.corpus.reader import CorpusReader, Waiting
-from hyperwords.corpus.source import corpus_files, no_words
+from hyperwords.corpus.source import no_words
 from hyperwords.corpus.tokens import Tokens, check_text, split
 from hyperwords.formats.arrays import ArrayFile
 from hyperwords.formats.text import Block
@@ -138,21 +138,3 @@ def _without_marks(block: Block, tokens: Tokens, breaks: np.ndarray) -> tuple[To
     kept = np.ones(len(breaks), bool)
     kept[marks] = False  # A line ends after a mark too, so no break is lost.
     return tokens.take(kept[:-1]), breaks[kept], marks - np.arange(len(marks))
-
-
-# Bridges
-
-CorpusSource = object
-input_paths = corpus_files
-
-
-def as_encoded(source, settings, runtime):
-    from hyperwords.corpus.corpus import Corpus
-
-    return Corpus(source, settings, runtime, tokenized=True, quotable=False)
-
-
-def encode(source, settings, runtime, clean=False):
-    from hyperwords.corpus.corpus import Corpus
-
-    return Corpus(source, settings, runtime, tokenized=not clean, quotable=False)

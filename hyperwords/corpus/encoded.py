@@ -35,20 +35,6 @@ class TokenIds:
     printed: Printed | None = None
 
 
-class _Bridge(type):
-    def __instancecheck__(cls, instance: object) -> bool:
-        return hasattr(instance, "digest")
-
-    def __call__(cls, *values):
-        from hyperwords.corpus.corpus import Corpus
-
-        return Corpus(TokenIds(*values))
-
-
-class EncodedCorpus(metaclass=_Bridge):
-    """A bridge, until its users name Corpus."""
-
-
 def spans_of(ids: ArrayFile) -> Iterator[range]:
     return (range(start, min(start + _SPAN, len(ids))) for start in range(0, len(ids), _SPAN))
 

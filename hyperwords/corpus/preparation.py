@@ -1,7 +1,6 @@
 """How a text became tokens. A corpus and a model each hold this record, and spell what the user types by it."""
 
 import json
-import os
 import re
 import unicodedata
 from collections.abc import Container, Iterable, Mapping, Sequence
@@ -11,13 +10,11 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
-from hyperwords.corpus.source import corpus_files
-from hyperwords.corpus.typed import History, stages_of
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import SIDECAR, Draft, PathLike, Sidecar, beside, reading
 from hyperwords.limits import MAX_PHRASE_WORDS, MAX_TOKEN_BYTES
 from hyperwords.progress import log
-from hyperwords.settings import OPTIONS, READING, Settings
+from hyperwords.settings import OPTIONS, Settings
 
 REPLACEMENTS = ".replacements"
 PHRASES = ".phrases"
@@ -240,14 +237,6 @@ class Preparation:
         typed = [each if " " in each else each.replace("_", " ") for each in whole.phrases]
         return replace(whole, phrases=tuple(each for each in whole.spell(typed, joiner=" ") if " " in each))
 
-    def history(self) -> dict[str, Any]:
-        """A bridge to the readers of `history`, until they take the record itself."""
-        names = (*_SOURCE, "metadata", "clean", *(_CLEANING if self.clean else ()))
-        history = {name: getattr(self, name) for name in names if getattr(self, name) is not None}
-        history |= {"tokens": True} if self.token_lists else {}
-        history |= {"replace": "listed", "replacements": dict(self.replacements)} if self.replacements else {}
-        return history | ({"phrases": "listed", "phrase_list": list(self.phrases)} if self.joined else {})
-
 
 _RECORDED = {
     **dict.fromkeys((*_SOURCE, "metadata", "lines"), str),
@@ -316,38 +305,3 @@ def _both_differ(first: object, second: object) -> bool:
 
 def _write_list(path: Path, entries: object) -> None:
     path.write_text(json.dumps(entries, indent=0), "ascii")
-
-
-# A bridge, until their users take a Preparation
-
-
-def preparation_of(sources: Iterable[object]) -> dict[str, Any]:
-    """The history that clean_corpus left beside each file of these corpora, if it is the same for all; or {}."""
-    shared: dict[str, Any] = {}
-    for source in sources:
-        if not isinstance(source, str | os.PathLike):
-            return {}
-        for path in corpus_files(source):
-            with reading(path) as sidecar:
-                history = sidecar.get("settings", {}) | sidecar.get("history", {"rules": 1}) | {"clean": True}
-            if sidecar.get("stage") != "clean_corpus":
-                return {}
-            if not history or (shared and history != shared):
-                return {}
-            shared = history
-    return shared
-
-
-def reading_again(history: History, source: object) -> dict[str, Any]:
-    """The settings that give this history's tokens from `source`: the text as it was written, or clean_corpus's.
-
-    Replacements and phrases come from the history itself, since their files may have changed or gone.
-    """
-    stages, flags = stages_of(history), dict[str, Any]()
-    if len(stages) > 1 and preparation_of([source]):
-        stages, flags = stages[-1:], {"clean": False}
-    for stage in reversed(stages):  # The first reading has the last word, since it read this text.
-        lists = {"replace": stage.get("replacements"), "phrases": stage.get("phrase_list", stage.get("phrases"))}
-        recorded = {name: stage.get(name) for name in READING} | lists
-        flags |= {name: value for name, value in recorded.items() if value is not None}
-    return flags

@@ -108,16 +108,6 @@ def _bare(encoded: TokenIds, source: Corpus, runtime: Runtime) -> Corpus:
     return Corpus(Contents(encoded, Documents(encoded.ids, runtime), source.preparation), None, runtime)
 
 
-def line_bounds(corpus, runtime):
-    """A bridge."""
-    return corpus.documents.lines().bounds
-
-
-def take_documents(corpus, rows, runtime):
-    """A bridge."""
-    return corpus.take(rows)
-
-
 @kernel
 def _draw_for_each(key: np.uint64, draws: np.ndarray) -> None:
     for index in range(len(draws)):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hyperwords.corpus import reader
 from hyperwords.corpus.characters import compose
 from hyperwords.corpus.clean import clean_blocks, clean_text
-from hyperwords.corpus.encode import encode
+from hyperwords.corpus.corpus import Corpus
 from hyperwords.errors import InputError
 from hyperwords.formats.text import Block
 from hyperwords.settings import Runtime, Settings
@@ -41,7 +41,7 @@ def test_cuts_do_not_matter_and_encoding_cleans_the_same(tmp_path, monkeypatch, 
     with monkeypatch.context() as patch:
         patch.setattr(reader, "block_size", lambda runtime: size if size > 300 else 1 + size % 7)
         assert cleaned(tmp_path, text, ascii=ascii, lines=lines) == whole
-        corpus = encode(tmp_path / "t", Settings(ascii=ascii, lines=lines), Runtime(), clean=True)
+        corpus = Corpus(tmp_path / "t", ascii=ascii, lines=lines)
     assert reference.decoded(corpus) == reference.lines_of(whole)
 
 
