@@ -9,6 +9,7 @@ import numpy as np
 from hyperwords.corpus.corpus import CorpusSource
 from hyperwords.errors import UsageError
 from hyperwords.formats.artefact import PathLike
+from hyperwords.formats.ngrams import Ngrams
 from hyperwords.methods.blending import add_ngrams
 from hyperwords.model.fitted import Weights
 from hyperwords.representations.word2vec import Word2Vec
@@ -26,7 +27,7 @@ class FastTextVectors(WordVectors):
         """A string that has none of the n-grams gets the mean of all words."""
         vectors = super().guess(words)
         if (is_empty := ~vectors.any(axis=1)).any():
-            vectors[is_empty] = self._current_ngrams().centre  # type: ignore[union-attr]
+            vectors[is_empty] = cast(Ngrams, self._current_guesser().ngrams).centre
         return vectors
 
 
