@@ -86,7 +86,8 @@ def _add_contexts(
     for mention in range(len(around)):
         vector[:] = 0
         for at in range(len(nearness)):
-            if (word := around[mention, at]) >= 0:
+            word = around[mention, at]
+            if word >= 0:
                 weight, row = weights[word] * nearness[at], table[word]
                 for dimension in range(len(vector)):
                     vector[dimension] += weight * row[dimension]

@@ -8,7 +8,7 @@ import numpy as np
 
 from hyperwords.errors import InputError
 from hyperwords.progress import progress
-from hyperwords.vectors.word_vectors import WordVectors, as_vectors
+from hyperwords.vectors.word_vectors import WordVectors
 
 _SCORES_AT_ONCE = 2**23
 
@@ -40,7 +40,6 @@ def shared_words(
 
     Only words `among` these are kept, if each space has seen them `min_count` times; then the first `restrict`.
     """
-    spaces = list(map(as_vectors, spaces))  # A bridge
     among = None if among is None else set(spaces[0].preparation.spell(list(among), spaces[0].index))
     words = [word for word in spaces[0].index if among is None or word in among]
     rows = np.array([space.lookup(words, exact_case=True) for space in spaces])
@@ -72,7 +71,6 @@ def top_neighbours(space: WordVectors, rows: np.ndarray, candidates: np.ndarray,
 
     Ties go to the earlier candidate, so spaces that are given the same words in the same order break them alike.
     """
-    space = as_vectors(space)  # A bridge
     found = Neighbours(np.empty((len(rows), k), np.int64), np.empty((len(rows), k), np.float32))
     pool, step = space.unit[candidates], max(1, _SCORES_AT_ONCE // max(len(candidates), space.dim))
     with progress("finding neighbours", len(rows), "words") as advance:
