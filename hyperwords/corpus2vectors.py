@@ -22,6 +22,7 @@ import sys
 from pathlib import Path
 
 from hyperwords.cli import Call, launch
+from hyperwords.cli.console import print_lines
 from hyperwords.cli.pipelines import ALL_FLAGS, method_settings, read_method
 from hyperwords.errors import InputError, UsageError
 from hyperwords.methods.records import METHODS
@@ -42,8 +43,7 @@ def main(call: Call) -> None:
     out = corpus2vectors(method, call["<corpus>"], call["<dir>"], settings, call.runtime, resume=call["--resume"])
     command = _nearest_command(out)
     log.info("the vectors are in %s; to see a word's neighbours, try", call["<dir>"])
-    with call.printing() as print_line:
-        print_line(shlex.join(command))
+    print_lines([shlex.join(command)])
 
 
 def _nearest_command(out: Path) -> list[str]:

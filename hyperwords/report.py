@@ -11,6 +11,7 @@ Example:
 """
 
 from hyperwords.cli import Call, launch
+from hyperwords.cli.console import print_lines
 
 SETTINGS = ()
 
@@ -18,10 +19,7 @@ SETTINGS = ()
 def main(call: Call) -> None:
     from hyperwords.experiments.report import report
 
-    paths = report(call["<dir>"])
-    with call.printing() as print_line:
-        for path in paths:
-            print_line(str(path))
+    print_lines(map(str, report(call["<dir>"])))
 
 
 if __name__ == "__main__":

@@ -6,8 +6,8 @@ Usage:
 A grid is a TOML file, or levy2015, song2018 or quick. Whatever configurations share is built once,
 and the same command goes on where a killed one stopped. Writes <dir>/results.tsv, for `report`.
 
-The grid decides the settings, whatever defaults are shown below. A setting that is typed holds for
-every method that it applies to, unless the grid gives a method a value of its own.
+The grid decides the settings. A setting that is typed holds for every method that it applies to,
+unless the grid gives a method a value of its own.
 
 Example:
     hyperwords sweep quick my.txt out
@@ -26,6 +26,7 @@ import re
 from pathlib import Path
 
 from hyperwords.cli import Call, launch
+from hyperwords.cli.console import print_lines
 from hyperwords.errors import HyperwordsError, UsageError
 from hyperwords.experiments.configuration import SCORING
 from hyperwords.experiments.grid import load_grid
@@ -34,6 +35,7 @@ from hyperwords.progress import log
 from hyperwords.settings import READING, RESOURCES
 
 SETTINGS = (*READING, *VARIABLE, *SCORING, *RESOURCES, "device")
+PRESET = None  # The grid has one.
 
 
 def main(call: Call) -> None:
@@ -43,13 +45,11 @@ def main(call: Call) -> None:
     corpus, folder, timing = call["<corpus>"], call["<dir>"], not call["--no-timing"]
     from hyperwords.experiments.estimates import describe_plan
     from hyperwords.experiments.sweep import Shard, design_sweep, sweep
+    from hyperwords.rendering.text import text_lines
 
     if call["--dry-run"]:
         design = design_sweep(grid, corpus, folder, call.runtime, shards)
-        with call.printing() as print_line:
-            for line in describe_plan(design, shard, call.runtime, timing):
-                print_line(line)
-        return
+        return print_lines(text_lines(describe_plan(design, shard, call.runtime, timing)))
 
     where = {"shard": Shard(shard, shards), "scheduler": call["--scheduler"]}
     results = sweep(grid, corpus, folder, call.runtime, drop=call["--drop"], timing=timing, **where)

@@ -17,6 +17,7 @@ Options:
 """
 
 from hyperwords.cli import Call, launch
+from hyperwords.cli.console import print_lines
 
 SETTINGS = ()
 
@@ -29,9 +30,7 @@ def main(call: Call) -> None:
     if call["--demo"]:
         write_demo_corpus(call["--demo"], call["--from"])
     if call["--demo"] != "-":
-        with call.printing() as print_line:
-            for entry in CATALOGUE.values():
-                print_line(f"{entry.name}\t{entry.rows}\t{entry.citation}\t{entry.path(folder)}")
+        print_lines(f"{each.name}\t{each.rows}\t{each.citation}\t{each.path(folder)}" for each in CATALOGUE.values())
 
 
 if __name__ == "__main__":

@@ -1,14 +1,10 @@
-"""One run of a command: its arguments, settings and output."""
+"""One run of a command: its arguments and settings."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Iterable
 from typing import Any
 
 from hyperwords.cli.usage import Usage
 from hyperwords.errors import UsageError
-from hyperwords.formats.artefact import Origin, PathLike, writing_stream
-from hyperwords.formats.cells import cell, printable
 from hyperwords.options import Kind, options_of
 from hyperwords.progress import log
 from hyperwords.settings import OPTIONS, Runtime, Settings, preset, split_runtime
@@ -17,7 +13,7 @@ from hyperwords.settings import OPTIONS, Runtime, Settings, preset, split_runtim
 class Call:
     def __init__(self, name: str, usage: Usage, arguments: dict[str, Any]) -> None:
         self.name, self._usage, self._arguments = name, usage, arguments
-        self.preset: str = arguments.get("--preset") or usage.preset
+        self.preset: str = arguments.get("--preset") or usage.preset or "vanilla"
         self.typed, self.runtime = split_runtime(usage.typed(arguments))
         self._names = [name for name in usage.names if name not in options_of(Runtime)]
 
@@ -63,24 +59,6 @@ class Call:
         """Warn and go on without this setting, if it was typed. The original's scripts pass some that do nothing."""
         if self.typed.pop(name, None) is not None:
             log.warning("%s does not apply %s; it is ignored", OPTIONS[name].flag, reason)
-
-    @contextmanager
-    def printing(self, inputs: Sequence[PathLike] = ()) -> Iterator[Callable[[str], None]]:
-        """Yield a function that prints one line of results, to standard output or to the file that -o names."""
-        settings = self._resolve(None)
-        origin = Origin(self.name, "text", settings.values(self._names), [*inputs, *settings.files()])
-        with writing_stream(self._arguments.get("-o"), origin) as (stream, _):
-
-            def print_line(line: str) -> None:
-                stream.write(line.encode(errors="surrogateescape") + b"\n")  # A path may be any bytes.
-                stream.flush()
-
-            yield print_line
-
-    def row(self, *texts: str) -> str:
-        """A line of results with tabs, in which words stay text: on a terminal, or in a table that -o names."""
-        is_table = {".tsv", ".csv"} & set(Path(self._arguments.get("-o") or "").suffixes)
-        return "\t".join(map(cell if is_table else printable, texts))
 
     def _flags(self) -> dict[str, Any]:
         return {key: value for key, value in self._arguments.items() if key.startswith("-") and value}

@@ -1,8 +1,8 @@
-"""Notices, warnings and progress bars on stderr."""
+"""Notices, warnings and progress bars on stderr, and what a command prints that is no result."""
 
 import logging
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from hyperwords.formats.cells import printable
@@ -17,6 +17,10 @@ class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         label = "warning: " if record.levelno >= logging.WARNING else ""
         say(f"{self.command}: {label}{record.getMessage()}")
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    sys.stdout.buffer.writelines(f"{line}\n".encode(errors="surrogateescape") for line in lines)  # A path is any bytes.
 
 
 def say(message: str) -> None:

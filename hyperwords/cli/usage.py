@@ -1,8 +1,8 @@
 """A command's help text, and the reading of its flags.
 
 A command is a module with a docstring (summary, usage, example, and any options of its own), a tuple `SETTINGS` that
-names the settings it takes, and a `main(call)`. It may name the `METHOD` and the `PRESET` whose defaults it has, and
-in `USUAL` the settings that its --help shows beside those that are usual for all commands.
+names the settings it takes, and a `main(call)`. It may name the `METHOD` and the `PRESET` whose defaults it has
+(None if it has none), and in `USUAL` the settings that its --help shows beside those that are usual for all commands.
 """
 
 import re
@@ -18,7 +18,7 @@ from docopt import DocoptExit, docopt
 from hyperwords.errors import UsageError, unknown_name
 from hyperwords.methods.records import METHODS
 from hyperwords.options import Option, Switch
-from hyperwords.settings import OPTIONS, PRESETS, preset
+from hyperwords.settings import LOADING, OPTIONS, PRESETS, preset
 
 _WIDTH, _INDENT = 100, 26
 _FEW = 10  # A command with no more settings than this shows them all.
@@ -33,14 +33,16 @@ class Usage:
         doc: str,
         names: Iterable[str],
         method: str | None = None,
-        preset: str = "vanilla",
+        preset: str | None = "vanilla",
         usual: Iterable[str] = (),
     ) -> None:
         self.doc, self.names = doc.strip().replace("{methods}", ", ".join(METHODS)), tuple(dict.fromkeys(names))
         self.method, self.preset = method, preset
         # A flag that the command's own text speaks of is usual there.
         named = {*usual, *(name for name in self.names if re.search(rf"{re.escape(OPTIONS[name].flag)}(?![\w-])", doc))}
-        self.usual = [name for name in self.names if OPTIONS[name].usual or name in named or len(self.names) <= _FEW]
+        if len(self.names) <= _FEW:  # Most models need no load flags.
+            named |= set(self.names).difference(LOADING if _OPTIONAL_REP.search(doc) else ())
+        self.usual = [name for name in self.names if OPTIONS[name].usual or name in named]
         # Each switch that a flag stands for. Every one also has a --no- form.
         self.switches: dict[str, tuple[str, ...]] = {
             OPTIONS[name].flag: (name,) for name in self.names if isinstance(OPTIONS[name].kind, Switch)
@@ -54,17 +56,17 @@ class Usage:
         return cls(command.__doc__ or "", command.SETTINGS, method, preset, getattr(command, "USUAL", ()))
 
     def help(self, everything: bool = False) -> str:
-        defaults, shown = preset(self.preset, self.method), self.names if everything else self.usual
-        entries = []
-        if _IN_PRESETS.intersection(self.names):
-            entries.append(("--preset NAME", f"{', '.join(PRESETS)}. Flags override it (default: {self.preset})."))
+        defaults = preset(self.preset, self.method) if self.preset else None
+        shown, entries = self.names if everything else self.usual, []
+        if _IN_PRESETS.intersection(shown) - set(() if everything else LOADING):
+            default = f" (default: {self.preset})" if self.preset else ""
+            entries.append(("--preset NAME", f"{', '.join(PRESETS)}. Flags override it{default}."))
         for option in map(OPTIONS.__getitem__, shown):
-            entries.append(_entry(option, getattr(defaults, option.name, option.default)))
+            entries.append(_entry(option, getattr(defaults, option.name, option.default) if defaults else None))
             if option.name == "del_rare":
                 entries.append(("--del", "Both --del-sub and --del-rare."))
         entries += [("-q, --quiet", "Show no progress and no notices."), ("-h, --help", "Show the usual flags.")]
-        hidden = len(self.names) - len(shown)
-        entries.append(("--help-all", f"Show {f'the other {hidden} flags too' if hidden > 1 else 'every flag'}."))
+        entries.append(("--help-all", "Show every flag."))
         heading = "" if "\nOptions:" in self.doc else "\n\nOptions:"
         note = "\n\nA switch is turned off by its --no- form." if everything and self.switches else ""
         return self.doc + heading + "".join(_format_entry(*entry) for entry in entries) + note

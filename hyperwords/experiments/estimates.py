@@ -18,6 +18,7 @@ from hyperwords.methods.engine import Job, jobs_left
 from hyperwords.methods.records import METHODS
 from hyperwords.methods.steps import Cost, Workload
 from hyperwords.options import Size
+from hyperwords.rendering.elements import Element, Paragraph, Table
 from hyperwords.settings import Runtime, Settings
 
 # What one core measures in a second. Each method's record has the cost of its own steps.
@@ -30,30 +31,31 @@ _CELLS_BY_CHANCE = 0.8  # Text fills this share of the cells that words in rando
 _PROBES, _PROBE_TOKENS, _FREQUENCY_BANDS = 16, 2_000, 256
 
 
-def describe_plan(design: Design, shard: int, runtime: Runtime, timing: bool = True) -> Iterator[str]:
-    """The lines of a dry run."""
-    yield f"{design.corpus.name}: {len(design.corpus.ids):,} tokens"
+def describe_plan(design: Design, shard: int, runtime: Runtime, timing: bool = True) -> Iterator[Element]:
+    yield Paragraph(f"{design.corpus.name}: {len(design.corpus.ids):,} tokens")
     for block in design.grid.blocks:
         methods = ", ".join(f"{count} {name}" for name, count in Counter(each.method for each in block).items())
         what = "timed run" if block[0].timed else "representation"
-        yield f"{len(block)} {what}{'s' * (len(block) > 1)}: {methods}"
+        yield Paragraph(f"{len(block)} {what}{'s' * (len(block) > 1)}: {methods}")
     for name, task in design.tasks.items():
-        yield f"{name}: {task.items.sum():,} of {len(task.items):,} items"
+        yield Paragraph(f"{name}: {task.items.sum():,} of {len(task.items):,} items")
     own = list(design.sets_of_pairs.values()).count(shard)
-    yield f"sets of pairs: {len(design.sets_of_pairs)}" + f", {own} of them in this shard" * (design.shards > 1)
+    in_shard = f", {own} of them in this shard" if design.shards > 1 else ""
+    yield Paragraph(f"sets of pairs: {len(design.sets_of_pairs)}{in_shard}")
 
     goals = design.goals(shard, timed=False) + design.goals(shard, timed=True) * timing
     planned = Counter(job.step.name for job in dict.fromkeys(job for goal in goals for job in goal.chain()))
     costs = estimate(design, jobs_left(goals))
-    yield f"\n{'step':8}{'planned':>9}{'to run':>9}{'time':>10}{'disk':>9}"
+    rows = []
     for stage in (*planned, "all"):
         left = [cost for job, cost in costs.items() if stage in (job.step.name, "all")]
         seconds, size = (sum(cost[at] for cost in left) for at in (0, 1))
         count = planned.get(stage, planned.total())
-        yield f"{stage:8}{count:9}{len(left):9}{_duration(seconds / runtime.threads):>10}{_size(size):>9}"
+        rows.append([stage, str(count), str(len(left)), _duration(seconds / runtime.threads), _size(size)])
+    yield Table(["step", "planned", "to run", "time", "disk"], rows, "<>>>>")
     peak = max((sum(costs[each].size for each in job.chain() if each in costs) for job in costs), default=0)
-    yield f"\nWith --drop, the disk holds about {_size(peak)} at a time."
-    yield f"These are rough estimates for {runtime.threads} cores, and may be out by a factor of three."
+    yield Paragraph(f"With --drop, the disk holds about {_size(peak)} at a time.")
+    yield Paragraph(f"These are rough estimates for {runtime.threads} cores, and may be out by a factor of three.")
 
 
 def estimate(design: Design, jobs: list[Job]) -> dict[Job, Cost]:
