@@ -29,7 +29,7 @@ WHEELS = {
 }
 
 
-class Entry(NamedTuple):
+class CatalogueEntry(NamedTuple):
     name: str
     kind: str  # "ws" or "analogy": the set's folder, and the start of its evaluator's name.
     rows: int
@@ -51,26 +51,28 @@ _KOEPER = "Köper, Scheible & Schulte im Walde 2015"
 CATALOGUE = {
     entry.name: entry
     for entry in (
-        Entry("ws353", "ws", 353, "Finkelstein et al. 2002", f"{_EN}/ws/ws353.txt"),
-        Entry("ws353_similarity", "ws", 203, "Agirre et al. 2009", f"{_EN}/ws/ws353_similarity.txt"),
-        Entry("ws353_relatedness", "ws", 252, "Agirre et al. 2009", f"{_EN}/ws/ws353_relatedness.txt"),
-        Entry("bruni_men", "ws", 3000, "Bruni, Tran & Baroni 2014", f"{_EN}/ws/bruni_men.txt"),
-        Entry("radinsky_mturk", "ws", 287, "Radinsky et al. 2011", f"{_EN}/ws/radinsky_mturk.txt"),
-        Entry("luong_rare", "ws", 2034, "Luong, Socher & Manning 2013", f"{_EN}/ws/luong_rare.txt"),
-        Entry("simlex999", "ws", 999, "Hill, Reichart & Korhonen 2015", f"{_GENSIM}/simlex999.txt"),
-        Entry("google", "analogy", 19544, "Mikolov, Chen, Corrado & Dean 2013", f"{_GENSIM}/questions-words.txt"),
-        Entry("msr", "analogy", 8000, "Mikolov, Yih & Zweig 2013", f"{_EN}/analogy/msr.txt"),
-        Entry("de_gur65", "ws", 65, "Gurevych 2005", f"{_DE}/ws/gur65.txt"),
-        Entry("de_gur350", "ws", 350, "Gurevych 2005", f"{_DE}/ws/gur350.txt"),
-        Entry("de_zg222", "ws", 222, "Zesch & Gurevych 2006", f"{_DE}/ws/zg222.txt"),
-        Entry("de_schm280", "ws", 280, _KOEPER, f"{_DE}/ws/schm280.txt"),
-        Entry("de_simlex999", "ws", 999, "Leviant & Reichart 2015", f"{_DE}/ws/simlex999.txt"),
-        Entry("de_ws353_similarity", "ws", 201, "Leviant & Reichart 2015", f"{_DE}/ws/ws353sim.txt"),
-        Entry("de_ws353_relatedness", "ws", 252, "Leviant & Reichart 2015", f"{_DE}/ws/ws353rel.txt"),
-        Entry("de_google", "analogy", 18552, _KOEPER, f"{_DE}/analogy/google.txt"),
-        Entry("de_parasem", "analogy", 2462, _KOEPER, f"{_DE}/analogy/parasem.txt"),
-        Entry("de_open", "analogy", 539, "Müller 2015", f"{_DE}/analogy/open.txt"),
-        Entry("de_opposite", "analogy", 300, "Müller 2015", f"{_DE}/analogy/opposite.txt"),
+        CatalogueEntry("ws353", "ws", 353, "Finkelstein et al. 2002", f"{_EN}/ws/ws353.txt"),
+        CatalogueEntry("ws353_similarity", "ws", 203, "Agirre et al. 2009", f"{_EN}/ws/ws353_similarity.txt"),
+        CatalogueEntry("ws353_relatedness", "ws", 252, "Agirre et al. 2009", f"{_EN}/ws/ws353_relatedness.txt"),
+        CatalogueEntry("bruni_men", "ws", 3000, "Bruni, Tran & Baroni 2014", f"{_EN}/ws/bruni_men.txt"),
+        CatalogueEntry("radinsky_mturk", "ws", 287, "Radinsky et al. 2011", f"{_EN}/ws/radinsky_mturk.txt"),
+        CatalogueEntry("luong_rare", "ws", 2034, "Luong, Socher & Manning 2013", f"{_EN}/ws/luong_rare.txt"),
+        CatalogueEntry("simlex999", "ws", 999, "Hill, Reichart & Korhonen 2015", f"{_GENSIM}/simlex999.txt"),
+        CatalogueEntry(
+            "google", "analogy", 19544, "Mikolov, Chen, Corrado & Dean 2013", f"{_GENSIM}/questions-words.txt"
+        ),
+        CatalogueEntry("msr", "analogy", 8000, "Mikolov, Yih & Zweig 2013", f"{_EN}/analogy/msr.txt"),
+        CatalogueEntry("de_gur65", "ws", 65, "Gurevych 2005", f"{_DE}/ws/gur65.txt"),
+        CatalogueEntry("de_gur350", "ws", 350, "Gurevych 2005", f"{_DE}/ws/gur350.txt"),
+        CatalogueEntry("de_zg222", "ws", 222, "Zesch & Gurevych 2006", f"{_DE}/ws/zg222.txt"),
+        CatalogueEntry("de_schm280", "ws", 280, _KOEPER, f"{_DE}/ws/schm280.txt"),
+        CatalogueEntry("de_simlex999", "ws", 999, "Leviant & Reichart 2015", f"{_DE}/ws/simlex999.txt"),
+        CatalogueEntry("de_ws353_similarity", "ws", 201, "Leviant & Reichart 2015", f"{_DE}/ws/ws353sim.txt"),
+        CatalogueEntry("de_ws353_relatedness", "ws", 252, "Leviant & Reichart 2015", f"{_DE}/ws/ws353rel.txt"),
+        CatalogueEntry("de_google", "analogy", 18552, _KOEPER, f"{_DE}/analogy/google.txt"),
+        CatalogueEntry("de_parasem", "analogy", 2462, _KOEPER, f"{_DE}/analogy/parasem.txt"),
+        CatalogueEntry("de_open", "analogy", 539, "Müller 2015", f"{_DE}/analogy/open.txt"),
+        CatalogueEntry("de_opposite", "analogy", 300, "Müller 2015", f"{_DE}/analogy/opposite.txt"),
     )
 }
 
@@ -100,7 +102,7 @@ def locate(task: PathLike, kind: str) -> PathLike:
     return entry.path(cache_folder())
 
 
-def fetch(entries: Iterable[Entry], folder: PathLike, wheels: PathLike | None = None) -> None:
+def fetch(entries: Iterable[CatalogueEntry], folder: PathLike, wheels: PathLike | None = None) -> None:
     """Put into `folder` those of the sets that it lacks, as they are in their wheels."""
     missing = [entry for entry in entries if not entry.path(folder).is_file()]
     if not missing:

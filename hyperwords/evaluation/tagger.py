@@ -24,7 +24,7 @@ _WORD_DROPOUT = 0.05  # Without it, the unknown word's vector is not trained whe
 _MAX_GRADIENT = 5.0
 
 
-class Tokens(NamedTuple):
+class TaggerInput(NamedTuple):
     """Sentences laid end to end."""
 
     rows: np.ndarray  # Of the vectors, or UNKNOWN.
@@ -64,7 +64,7 @@ class Tagger(torch.nn.Module):
         return self.emit(self._dropout(states))
 
     @torch.no_grad()
-    def right(self, tokens: Tokens) -> np.ndarray:
+    def right(self, tokens: TaggerInput) -> np.ndarray:
         """For each token, whether the best path gives it its tag."""
         self.eval()
         guesses = np.empty_like(tokens.tags)
@@ -80,7 +80,7 @@ class Tagger(torch.nn.Module):
         return values * self._kept(values, _DROPOUT) / (1 - _DROPOUT) if self.training else values
 
 
-def fit(tagger: Tagger, train: Tokens, dev: Tokens, seed: int) -> int:
+def fit(tagger: Tagger, train: TaggerInput, dev: TaggerInput, seed: int) -> int:
     """Train until dev stops improving. Leave the tagger as it was after its best epoch, and return that epoch."""
     optimizer, random = torch.optim.Adam(tagger.parameters(), _RATE, fused=True), np.random.default_rng(seed)
     best, best_epoch, best_weights, setbacks = -1.0, 0, tagger.state_dict(), 0
@@ -123,7 +123,7 @@ def using_threads(threads: int) -> Iterator[None]:
 
 
 def _train_epoch(
-    tagger: Tagger, optimizer: torch.optim.Optimizer, train: Tokens, random: np.random.Generator, label: str
+    tagger: Tagger, optimizer: torch.optim.Optimizer, train: TaggerInput, random: np.random.Generator, label: str
 ) -> None:
     tagger.train()
     with progress(label, len(train.rows), "tokens") as advance:

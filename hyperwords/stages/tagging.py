@@ -59,7 +59,7 @@ def evaluate_tagging(vectors: WordVectors, task: TaggingTask, settings: Settings
     if not vectors.is_dense:
         raise UsageError("the tagger needs dense vectors, which PPMI's are not; factorise it with ppmi2svd")
     _check_dim(vectors.dim)
-    from hyperwords.evaluation.tagger import UNKNOWN, Tagger, Tokens, fit, using_threads
+    from hyperwords.evaluation.tagger import UNKNOWN, Tagger, TaggerInput, fit, using_threads
 
     rows = {part: vectors.vocabulary.match(task.words(part), settings.exact_case) for part in task.parts}
     if (rows["train"] == UNKNOWN).all():
@@ -68,7 +68,7 @@ def evaluate_tagging(vectors: WordVectors, task: TaggingTask, settings: Settings
     used = np.setdiff1d(np.concatenate(list(rows.values())), UNKNOWN)
     tag_ids = index_of(task.tag_set)
     tokens = {
-        part: Tokens(
+        part: TaggerInput(
             np.where(rows[part] == UNKNOWN, UNKNOWN, np.searchsorted(used, rows[part])),
             np.array([tag_ids.get(tag, UNKNOWN) for tag in task.tags(part)]),
             np.array([len(sentence.words) for sentence in sentences]),

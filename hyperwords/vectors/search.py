@@ -24,7 +24,7 @@ class Neighbour(NamedTuple):
     score: float
 
 
-class Query(NamedTuple):
+class QueryVector(NamedTuple):
     vector: np.ndarray  # Of unit length, if the scores are to be cosines
     own: Sequence[int] = ()  # The rows of its words, which are no answer
 
@@ -40,7 +40,12 @@ def terms_of(query: str, is_word: Callable[[str], bool]) -> list[tuple[int, list
 
 
 def search(
-    matrix: VectorMatrix, queries: Sequence[Query], top: int, wanted: np.ndarray, cosines: bool = True, threads: int = 1
+    matrix: VectorMatrix,
+    queries: Sequence[QueryVector],
+    top: int,
+    wanted: np.ndarray,
+    cosines: bool = True,
+    threads: int = 1,
 ) -> list[list[tuple[int, float]]]:
     """For each query, the `top` of the wanted rows with their scores."""
     most = top + max((len(query.own) for query in queries), default=0)

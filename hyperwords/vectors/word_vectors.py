@@ -39,11 +39,11 @@ from hyperwords.vectors.load_flags import (
     word_side,
 )
 from hyperwords.vectors.matrix import VectorMatrix, read_only
-from hyperwords.vectors.search import Neighbour, Query, best_wanted, search, terms_of
+from hyperwords.vectors.search import Neighbour, QueryVector, best_wanted, search, terms_of
 
 Key = str | int | np.integer  # A word, or its row
-Term = Key | np.ndarray
-Terms = Term | Sequence[Term | tuple[Term, float]] | None
+WordOrVector = Key | np.ndarray
+Terms = WordOrVector | Sequence[WordOrVector | tuple[WordOrVector, float]] | None
 
 _COSMUL_EPSILON = 1e-6  # gensim's
 _OWN_TOKENS = Provenance(preparation=Preparation(clean=False))
@@ -407,25 +407,25 @@ class WordVectors:
             log.info("taking %r for %r", self.words[row], key)
         return row
 
-    def _known_term(self, term: Term, exact_case: bool = False) -> Query | None:
+    def _known_term(self, term: WordOrVector, exact_case: bool = False) -> QueryVector | None:
         """What every question takes a word for: its vector and its row, or else a guess from its spelling."""
         if isinstance(term, np.ndarray):
             if term.shape != (self.dim,):
                 raise UsageError(f"a vector here has {self.dim:,} numbers, not the shape {term.shape}")
-            return Query(term.astype(np.float32, copy=False))
+            return QueryVector(term.astype(np.float32, copy=False))
         self._require_a_row_each()
         if (row := self.index.get(cast(str, term), -1)) >= 0 and (
             vector := self._numbers.row(row)
         ).any():  # The usual case
-            return Query(vector, [row])
+            return QueryVector(vector, [row])
         if (row := self._asked_row(term, exact_case)) >= 0 and (vector := self._numbers.row(row)).any():
-            return Query(vector, [row])
+            return QueryVector(vector, [row])
         if not (self.can_guess and isinstance(term, str) and (vector := self.guess([term])[0]).any()):
             return None
         cast(Guesser, self._guesser).warn(term)
-        return Query(vector)
+        return QueryVector(vector)
 
-    def _term(self, term: Term) -> Query:
+    def _term(self, term: WordOrVector) -> QueryVector:
         if (found := self._known_term(term)) is None:
             raise self._unknown(term)
         return found
@@ -475,7 +475,7 @@ class WordVectors:
         """The lists of words that a query adds and subtracts, each with its sign."""
         return terms_of(query, self.index.__contains__)
 
-    def _query(self, text: str, exact_case: bool) -> Query:
+    def _query(self, text: str, exact_case: bool) -> QueryVector:
         total, own = np.zeros(self.dim), list[int]()
         for sign, words in self.terms_of(text):
             terms = {word: self._known_term(word, exact_case) for word in words}
@@ -487,9 +487,9 @@ class WordVectors:
             own += [row for term in found for row in term.own]
         if not total.any():
             raise UsageError(f"the words of {text!r} cancel out; ask for another sum")
-        return Query(unit_rows(total) if self.has_cosines else total.astype(np.float32), own)
+        return QueryVector(unit_rows(total) if self.has_cosines else total.astype(np.float32), own)
 
-    def _collocates(self, asked: Sequence[Query], top: int, frequent: np.ndarray | None) -> list[list[Neighbour]]:
+    def _collocates(self, asked: Sequence[QueryVector], top: int, frequent: np.ndarray | None) -> list[list[Neighbour]]:
         """The highest cells of PPMI, or the nearest context vectors. A context is as frequent as its word."""
         if self._settings.w_plus_c:
             raise UsageError("--contexts compares words with contexts, and --w+c merges the two; drop one")
@@ -520,7 +520,7 @@ class WordVectors:
         With `topn=None`, this and the methods like it give every word's score instead.
         """
         signed = [(term, sign) for terms, sign in ((positive, 1), (negative, -1)) for term in _listed(terms)]
-        weighted = [(term, sign) if isinstance(term, Term) else term for term, sign in signed]
+        weighted = [(term, sign) if isinstance(term, WordOrVector) else term for term, sign in signed]
         terms, weights = [term for term, _ in weighted], [float(weight) for _, weight in weighted]
         found = [self._term(term) for term in terms]
         direction = self._direction(found[0].vector if weights == [1] else _mean(terms, found, weights, True), terms)
@@ -552,7 +552,9 @@ class WordVectors:
     def similar_by_vector(self, vector: np.ndarray, topn: int | None = 10, restrict_vocab: int | None = None) -> Any:
         return self.most_similar([np.asarray(vector)], topn=topn, restrict_vocab=restrict_vocab)
 
-    def _best(self, matrix: VectorMatrix, scores: np.ndarray, rows: slice, found: list[Query], topn: int | None) -> Any:
+    def _best(
+        self, matrix: VectorMatrix, scores: np.ndarray, rows: slice, found: list[QueryVector], topn: int | None
+    ) -> Any:
         if topn is None:
             return scores
         span = range(len(self))[rows]
@@ -597,7 +599,7 @@ class WordVectors:
     def distance(self, w1: Key, w2: Key) -> float:
         return 1 - self.similarity(w1, w2)
 
-    def distances(self, word_or_vector: Term, other_words: Sequence[Key] = ()) -> np.ndarray:
+    def distances(self, word_or_vector: WordOrVector, other_words: Sequence[Key] = ()) -> np.ndarray:
         """One less the cosine with each of the other words, or with every word."""
         direction = self._direction(self._term(word_or_vector).vector, [word_or_vector])
         if not len(other_words):
@@ -634,7 +636,7 @@ class WordVectors:
 
     def get_mean_vector(
         self,
-        keys: Sequence[Term] | np.ndarray,
+        keys: Sequence[WordOrVector] | np.ndarray,
         weights: ArrayLike | None = None,
         pre_normalize: bool = True,
         post_normalize: bool = False,
@@ -653,10 +655,10 @@ class WordVectors:
         mean = _mean([keys[at] for at in found], list(found.values()), weights[list(found)], pre_normalize)
         return unit_rows(mean) if post_normalize else mean
 
-    def get_sentence_vector(self, sentence: Sequence[Term]) -> np.ndarray:
+    def get_sentence_vector(self, sentence: Sequence[WordOrVector]) -> np.ndarray:
         return self.get_mean_vector(sentence)
 
-    def _direction(self, vector: np.ndarray, terms: Sequence[Term]) -> np.ndarray:
+    def _direction(self, vector: np.ndarray, terms: Sequence[WordOrVector]) -> np.ndarray:
         if not vector.any():
             named = ", ".join(repr(term) if isinstance(term, Key) else "a vector" for term in terms)
             raise UnknownWordError(f"the vector of {named} is all zeros, so it has no cosines; ask for another")
@@ -1015,13 +1017,15 @@ def _listed(terms: Terms) -> list[Any]:
     return [terms] if isinstance(terms, Key) or (isinstance(terms, np.ndarray) and terms.ndim == 1) else list(terms)
 
 
-def _vectors_of(terms: Sequence[Term], found: Sequence[Query], pre_normalize: bool) -> list[np.ndarray]:
+def _vectors_of(terms: Sequence[WordOrVector], found: Sequence[QueryVector], pre_normalize: bool) -> list[np.ndarray]:
     """As in gensim, a vector that is given as such keeps its length."""
     pairs = zip(terms, found, strict=True)
     return [unit_rows(each.vector) if pre_normalize and isinstance(term, Key) else each.vector for term, each in pairs]
 
 
-def _mean(terms: Sequence[Term], found: Sequence[Query], weights: ArrayLike, pre_normalize: bool) -> np.ndarray:
+def _mean(
+    terms: Sequence[WordOrVector], found: Sequence[QueryVector], weights: ArrayLike, pre_normalize: bool
+) -> np.ndarray:
     if not terms:
         raise UsageError("a mean needs at least one word, and one weight for each")
     weights = np.asarray(weights, np.float32)

@@ -89,11 +89,11 @@ def test_the_likelihood_and_its_gradients_are_the_librarys(words, spread):
 
 
 def test_batches_hold_each_sentence_once_and_whole():
-    from hyperwords.evaluation.tagger import Tokens
+    from hyperwords.evaluation.tagger import TaggerInput
 
     lengths = np.random.default_rng(1).choice([1, 2, 7, 300], 50)
     sentences = np.split(np.arange(lengths.sum()), np.cumsum(lengths)[:-1])
-    batches = Tokens(None, None, lengths).batches(np.random.default_rng(1))
+    batches = TaggerInput(None, None, lengths).batches(np.random.default_rng(1))
     assert sorted(column for batch in batches for column in batch.T.tolist()) == [each.tolist() for each in sentences]
 
 

@@ -1,0 +1,47 @@
+"""Run gensim's own tests of Word2Vec and KeyedVectors, from its installed package, with our classes in their place.
+
+Usage:
+    gensim_tests.py [<name>...]
+
+Prints each test that does not pass, with its error, and then the counts, which docs/gensim.md reports. Names keep to the
+tests that have one of them in theirs. It needs `pip install gensim testfixtures`.
+"""
+
+import logging
+import unittest
+from collections.abc import Iterator
+from typing import Any
+
+import gensim.models
+from docopt import docopt
+
+import hyperwords as hw
+
+MODULES = ("test_keyedvectors", "test_word2vec")
+# These test gensim's readers of sentences, its script and a private function, and so none of the two classes.
+OTHERS = ("TestWord2VecSentenceIterators", "TestWord2VecScripts", "LoadWord2VecFormatTest")
+
+
+def cases(suite: Any) -> Iterator[unittest.TestCase]:
+    for each in suite:
+        yield from cases(each) if isinstance(each, unittest.TestSuite) else [each]
+
+
+def main() -> None:
+    names = docopt(__doc__)["<name>"] or [""]
+    logging.getLogger("hyperwords").setLevel(logging.ERROR)
+    gensim.models.word2vec.Word2Vec = hw.Word2Vec
+    gensim.models.keyedvectors.KeyedVectors = hw.KeyedVectors
+    for module in MODULES:
+        tests = cases(unittest.defaultTestLoader.loadTestsFromName(f"gensim.test.{module}"))
+        chosen = [test for test in tests if type(test).__name__ not in OTHERS and any(n in test.id() for n in names)]
+        unittest.TestSuite(chosen).run(result := unittest.TestResult())
+        failed = {test.id(): trace for test, trace in result.errors + result.failures}
+        for name, trace in failed.items():
+            print(f"{name.rpartition('.')[2]}: {trace.strip().splitlines()[-1]}")
+        run = result.testsRun - len(result.skipped)
+        print(f"{module}: {run - len(failed)} of {run} pass; gensim skips {len(result.skipped)} more", flush=True)
+
+
+if __name__ == "__main__":
+    main()
