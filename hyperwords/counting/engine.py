@@ -24,7 +24,7 @@ from hyperwords.native.threads import ordered_map, per_thread
 from hyperwords.progress import Advance, progress
 from hyperwords.settings import Runtime
 
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 MIN_MEMORY = 2**24
 _CHUNK_SHARE = 0.7  # Of --memory. The bands in flight have the rest.
@@ -52,8 +52,8 @@ class CountSource(Protocol):
 
 
 def count(
-    source: CountSource, finish: Callable[[Rows], Result], runtime: Runtime, parts: Sequence[Path] = ()
-) -> Iterator[Result]:
+    source: CountSource, finish: Callable[[Rows], Value], runtime: Runtime, parts: Sequence[Path] = ()
+) -> Iterator[Value]:
     """Yield `finish(band)` for each band of rows, in order. It runs on all cores, and the band's data is in units.
 
     Given the files of all the `parts` that `count_part` wrote for this source, only merge them.
@@ -84,9 +84,7 @@ def band_size(runtime: Runtime) -> int:
     return min(max(runtime.memory, MIN_MEMORY) // (_BAND_BYTES * runtime.threads) + 1, _MAX_BAND)
 
 
-def _count_span(
-    source: CountSource, span: range, finish: Callable[[Rows], Result], runtime: Runtime
-) -> Iterator[Result]:
+def _count_span(source: CountSource, span: range, finish: Callable[[Rows], Value], runtime: Runtime) -> Iterator[Value]:
     capacity = min(int(max(runtime.memory, MIN_MEMORY) * _CHUNK_SHARE / source.item_bytes) + 1, _MAX_CHUNK)
     rows = len(source.rows.tokens)
     loaders = runtime.within(_LOADING_BYTES + 4 * rows, _THREAD_SHARE).threads  # Each has a cursor for every row.
@@ -111,8 +109,8 @@ def _spill(source: CountSource, summands: Summands, runtime: Runtime, advance: A
 
 
 def _merge(
-    source: CountSource, runs: list[ArrayFile], finish: Callable[[Rows], Result], runtime: Runtime
-) -> Iterator[Result]:
+    source: CountSource, runs: list[ArrayFile], finish: Callable[[Rows], Value], runtime: Runtime
+) -> Iterator[Value]:
     size = sum(map(len, runs))
     with progress("merging", size, "bytes") as advance:
         yield from _bands(source, Merge(runs, len(source.rows.tokens)), finish, runtime, advance, size)
@@ -121,11 +119,11 @@ def _merge(
 def _bands(
     source: CountSource,
     summands: Summands,
-    finish: Callable[[Rows], Result],
+    finish: Callable[[Rows], Value],
     runtime: Runtime,
     advance: Advance,
     work: int,
-) -> Iterator[Result]:
+) -> Iterator[Value]:
     """Add up all rows, in bands of about equal size. Progress advances by `work` in all."""
     columns = len(source.columns.tokens)
     runtime = runtime.within(_COLUMN_BYTES * columns, _THREAD_SHARE)
@@ -134,7 +132,7 @@ def _bands(
     cuts = [0, *(np.flatnonzero(np.diff(before[:-1] // band_size(runtime))) + 1).tolist(), len(summands.sizes)]
     bands = [range(start, stop) for start, stop in pairwise(cuts)]
 
-    def add_up(rows: range) -> Result:
+    def add_up(rows: range) -> Value:
         room = summands.sizes[rows.start : rows.stop].clip(max=columns).sum()
         out = Rows(rows.start, np.zeros(len(rows) + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.int64))
         summands.add_up(rows, own_tally(), out)

@@ -24,15 +24,16 @@ _LONE_PART = 5  # The letters that a part needs where the rest of the compound i
 _ACCENT, _DIGIT = re.compile("[\u0300-\u036f]"), re.compile(r"\d")
 
 
-class Pairs(NamedTuple):
+class SimilarPairs(NamedTuple):
     first: np.ndarray  # A row of the vocabulary. Of a compound, it is the part.
     second: np.ndarray
     rule: np.ndarray  # Pairs that differ in the same way, such as by -y and -ies, have the same number.
     stem: np.ndarray  # How many letters they share
+    joint: np.ndarray  # The letter of the stem that the affix meets, as a code point; 0 for a compound
     kind: np.ndarray  # ENDING, BEGINNING or COMPOUND
 
-    def only(self, kept: np.ndarray) -> "Pairs":
-        return Pairs(*(each[kept] for each in self))
+    def only(self, kept: np.ndarray) -> "SimilarPairs":
+        return SimilarPairs(*(each[kept] for each in self))
 
 
 def letters_of(word: str) -> str:
@@ -42,19 +43,19 @@ def letters_of(word: str) -> str:
     return word.lower() if word.isascii() else _ACCENT.sub("", unicodedata.normalize("NFD", word.lower()))
 
 
-def similar_pairs(words: Sequence[str]) -> Pairs:
+def similar_pairs(words: Sequence[str]) -> SimilarPairs:
     """Each pair comes once, by the first of the three kinds that fits it."""
     letters, found, rules = list(map(letters_of, words)), [], 0
     backwards = [each[::-1] for each in letters]
     for part in (_by_ending(letters, ENDING), _by_ending(backwards, BEGINNING), _compounds(letters)):
         found.append(part._replace(rule=part.rule + rules))
         rules += part.rule.max(initial=-1) + 1
-    pairs = Pairs(*map(np.concatenate, zip(*found, strict=True)))
+    pairs = SimilarPairs(*map(np.concatenate, zip(*found, strict=True)))
     low, high = np.minimum(pairs.first, pairs.second), np.maximum(pairs.first, pairs.second)
     return pairs.only(np.unique(low * len(words) + high, return_index=True)[1])
 
 
-def _by_ending(words: Sequence[str], kind: int) -> Pairs:
+def _by_ending(words: Sequence[str], kind: int) -> SimilarPairs:
     cuts, initials = _cuts(words)
     cuts = cuts[np.bincount(cuts["stem"])[cuts["stem"]] > 1]
     uses = np.bincount(cuts["affix"], minlength=1)
@@ -74,8 +75,9 @@ def _by_ending(words: Sequence[str], kind: int) -> Pairs:
     _, rule, pairs = np.unique(affixes, return_inverse=True, return_counts=True)
     common = pairs[rule] >= FEWEST_PAIRS
     first, second, rule = first[common], second[common], np.unique(rule[common], return_inverse=True)[1]
-    rows = cuts["row"].astype(np.int64)
-    return Pairs(rows[first], rows[second], rule, cuts["length"][first], np.full(len(rule), kind, np.int8))
+    rows, shared = cuts["row"].astype(np.int64), cuts[first]
+    kinds = np.full(len(rule), kind, np.int8)
+    return SimilarPairs(rows[first], rows[second], rule, shared["length"], shared["joint"], kinds)
 
 
 def _cuts(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -83,13 +85,13 @@ def _cuts(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     stems, affixes, cuts = dict[str, int](), dict[str, int](), array("i")
     for row, word in enumerate(words):
         for cut in range(max(SHORTEST_STEM, len(word) - LONGEST_AFFIX), len(word) + 1):
-            cuts.extend((row, cut, stems.setdefault(word[:cut], len(stems))))
+            cuts.extend((row, cut, ord(word[cut - 1]), stems.setdefault(word[:cut], len(stems))))
             cuts.append(affixes.setdefault(word[cut:], len(affixes)))
-    fields = [(name, np.intc) for name in ("row", "length", "stem", "affix")]
+    fields = [(name, np.intc) for name in ("row", "length", "joint", "stem", "affix")]
     return np.asarray(cuts).view(fields), np.array([ord(affix[:1] or "\0") for affix in affixes], np.int64)
 
 
-def _compounds(words: Sequence[str]) -> Pairs:
+def _compounds(words: Sequence[str]) -> SimilarPairs:
     """There are four rules: the part comes first or last, and the rest is a word or is not."""
     rows = {word: row for row, word in reversed(list(enumerate(words))) if len(word) >= SHORTEST_STEM}
     found = array("q")
@@ -104,4 +106,4 @@ def _compounds(words: Sequence[str]) -> Pairs:
                 if part is not None and (is_whole or len(words[part]) >= _LONE_PART):
                     found.extend((part, row, side + 2 * is_whole, len(words[part])))
     part_rows, compound_rows, rule, length = np.asarray(found).reshape(-1, 4).T
-    return Pairs(part_rows, compound_rows, rule, length, np.full(len(rule), COMPOUND, np.int8))
+    return SimilarPairs(part_rows, compound_rows, rule, length, 0 * rule, np.full(len(rule), COMPOUND, np.int8))

@@ -13,7 +13,7 @@ from hyperwords.native.jit import kernel
 from hyperwords.native.simd import CACHE_LINE_FLOATS, LANES, fma, load, offsets, pick, prefetch, store
 from hyperwords.native.threads import Team, interruptible
 
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 _SLAB_ROWS = 1024
 _SLABS_IN_A_ROUND = 8  # For each thread. Their results are all held at once.
@@ -74,7 +74,7 @@ class Cpu:
     def eigh(self, upper: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return interruptible(lambda: np.linalg.eigh(upper, "U"))
 
-    def _over_slabs(self, work: Callable[[slice], Result], rows: int) -> Iterator[Result]:
+    def _over_slabs(self, work: Callable[[slice], Value], rows: int) -> Iterator[Value]:
         slabs = [slice(start, start + _SLAB_ROWS) for start in range(0, rows, _SLAB_ROWS)]
         for first in range(0, len(slabs), self._at_once):
             yield from self._team.map(work, slabs[first : first + self._at_once])

@@ -15,7 +15,7 @@ from hyperwords.factorization.affixes import (
     COMPOUND,
     ENDING,
     SHORTEST_STEM,
-    Pairs,
+    SimilarPairs,
     letters_of,
     similar_pairs,
 )
@@ -29,6 +29,7 @@ _BEGINNING_PULL, _PULL_ON_PART = 0.5, 0.3  # Such relatives differ more in meani
 _LEAST_PRIOR, _MOST_PRIOR = 0.25, 0.8  # Use alone cannot make a relative, and nor can an affix alone.
 _LEAST_BEGINNING_PRIOR = 0.6  # Words that end alike are often used alike, as mother and brother are.
 _LEAST_BELIEF = 0.3
+_LEAST_FIT = 0.1  # As a share of how often the affix would meet that letter, if it met all letters alike
 _SURE = 0.8  # The belief from which a relative is shown as one of a word's own forms
 _MARGIN = 0.5  # Standard deviations above chance that a cosine needs, for each doubling of the rarer word's count
 
@@ -85,7 +86,7 @@ def forms_of(
     return [sorted(forms[int(row)]) for row in rows]
 
 
-def find_relatives(words: Sequence[str], directions: np.ndarray, counts: np.ndarray) -> tuple[Pairs, np.ndarray]:
+def find_relatives(words: Sequence[str], directions: np.ndarray, counts: np.ndarray) -> tuple[SimilarPairs, np.ndarray]:
     """The pairs that are likely to be related, and the chance that each is. `directions` are centred unit vectors."""
     known = directions.any(axis=1).tolist()
     pairs = similar_pairs([word if is_known else "" for word, is_known in zip(words, known, strict=True)])
@@ -106,7 +107,12 @@ def find_relatives(words: Sequence[str], directions: np.ndarray, counts: np.ndar
         belief = _updated(prior, ratio)
     belief = _updated(np.minimum(prior, _MOST_PRIOR), ratio)
     is_common = prior > np.where(pairs.kind == BEGINNING, _LEAST_BEGINNING_PRIOR, _LEAST_PRIOR)
-    kept = is_common & (belief > _LEAST_BELIEF) & (cosines > mean + _MARGIN * band * spread)
+    kept = (
+        is_common
+        & _fits_at_joint(pairs, belief)
+        & (belief > _LEAST_BELIEF)
+        & (cosines > mean + _MARGIN * band * spread)
+    )
     return pairs.only(kept), belief[kept]
 
 
@@ -120,12 +126,24 @@ def _prior(belief: np.ndarray, rule: np.ndarray, shape: np.ndarray, factors: np.
     return _updated(share, factors[shape])
 
 
+def _fits_at_joint(pairs: SimilarPairs, belief: np.ndarray) -> np.ndarray:
+    """Whether each pair's affix meets a letter that it also meets, now and then, in the other relatives of its rule.
+
+    In English -d follows e, so war and ward are unlike the pairs that made it a rule.
+    """
+    _, letter = np.unique(pairs.joint.astype(np.int64) * (COMPOUND + 1) + pairs.kind, return_inverse=True)
+    _, meeting = np.unique(pairs.rule * (letter.max() + 1) + letter, return_inverse=True)
+    usual = np.bincount(letter)[letter] / np.bincount(pairs.kind)[pairs.kind]
+    seen, relatives = (np.bincount(each, belief)[each] - belief for each in (meeting, pairs.rule))
+    return seen + 0.5 > _LEAST_FIT * usual * relatives
+
+
 def _updated(chance: np.ndarray, ratio: np.ndarray) -> np.ndarray:
     """Bayes' rule."""
     return chance * ratio / (chance * ratio + 1 - chance)
 
 
-def _chance(directions: np.ndarray, pairs: Pairs, band: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _chance(directions: np.ndarray, pairs: SimilarPairs, band: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each pair, the mean and the standard deviation of the cosines of unrelated words that are as frequent."""
     random, means, spreads = np.random.default_rng(0), np.zeros(_BANDS), np.ones(_BANDS)
     for each in np.unique(band):
@@ -154,7 +172,7 @@ def _cosines(directions: np.ndarray, first: np.ndarray, second: np.ndarray) -> n
     return np.concatenate([np.einsum("ij,ij->i", directions[first[at]], directions[second[at]]) for at in blocks])
 
 
-def _offsets(directions: np.ndarray, pairs: Pairs, weights: np.ndarray) -> np.ndarray:
+def _offsets(directions: np.ndarray, pairs: SimilarPairs, weights: np.ndarray) -> np.ndarray:
     """For each rule, the mean step from the first word to the second. It is shrunk where there are few pairs."""
     totals = np.bincount(pairs.rule, weights)
     shares, rules = weights / (totals[pairs.rule] + 0.3), np.tile(pairs.rule, 2)
@@ -162,7 +180,7 @@ def _offsets(directions: np.ndarray, pairs: Pairs, weights: np.ndarray) -> np.nd
     return steps @ directions
 
 
-def _loans(pairs: Pairs, belief: np.ndarray, trust: np.ndarray, weight: float) -> tuple[Any, Any]:
+def _loans(pairs: SimilarPairs, belief: np.ndarray, trust: np.ndarray, weight: float) -> tuple[Any, Any]:
     """How much each word takes of each other word's vector, and of each rule's offset."""
     pulls = belief * np.where(pairs.kind == BEGINNING, _BEGINNING_PULL, 1)
     borrowers, lenders = np.r_[pairs.first, pairs.second], np.r_[pairs.second, pairs.first]

@@ -20,16 +20,16 @@ from hyperwords.native.threads import ordered_map, per_thread
 from hyperwords.progress import log
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
-def process_map(work: Callable[[Item], Result], items: Iterable[Item], count: int) -> Iterator[Result]:
+def process_map(work: Callable[[Item], Value], items: Iterable[Item], count: int) -> Iterator[Value]:
     """Yield `work(item)` in the order of the items. `work`, the items and the results must be fit to pickle."""
     own, children = per_thread(_start)
 
-    def delegate(item: Item) -> Result:
+    def delegate(item: Item) -> Value:
         if (child := own()) and child.stdin and child.stdout:
             with suppress(OSError, EOFError, ValueError, pickle.UnpicklingError):
                 pickle.dump((work, item), child.stdin)

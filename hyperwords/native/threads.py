@@ -11,16 +11,16 @@ from typing import TypeVar
 from hyperwords.errors import HyperwordsError
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 
-def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+def ordered_map(work: Callable[[Item], Value], items: Iterable[Item], threads: int) -> Iterator[Value]:
     """Yield `work(item)` in the order of the items, with at most twice `threads` results in flight.
 
     The caller's thread only waits, so it sees Ctrl-C at once, whatever the others are doing.
     """
     pool = ThreadPoolExecutor(threads)
-    pending: deque[Future[Result]] = deque()
+    pending: deque[Future[Value]] = deque()
     try:
         for item in items:
             pending.append(_submit(pool, partial(work, item), threads))
@@ -38,7 +38,7 @@ class Team:
     def __init__(self, threads: int) -> None:
         self._threads, self._pool = threads, ThreadPoolExecutor(threads)
 
-    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    def map(self, work: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
         waiting, results = list(enumerate(items))[::-1], {}
 
         def take() -> None:
@@ -57,25 +57,25 @@ class Team:
         return [results[place] for place in range(len(results))]
 
 
-def _submit(pool: ThreadPoolExecutor, call: Callable[[], Result], threads: int) -> Future[Result]:
+def _submit(pool: ThreadPoolExecutor, call: Callable[[], Value], threads: int) -> Future[Value]:
     try:
         return pool.submit(call)
     except RuntimeError as error:
         raise HyperwordsError(f"the system will not give {threads} threads ({error}); lower --cpu") from None
 
 
-def _result(future: Future[Result]) -> Result:
+def _result(future: Future[Value]) -> Value:
     while not future.done():
         with suppress(TimeoutError):
             future.exception(timeout=0.2)  # On Windows, Ctrl-C does not end a wait.
     return future.result()
 
 
-def per_thread(make: Callable[[], Result]) -> tuple[Callable[[], Result], list[Result]]:
+def per_thread(make: Callable[[], Value]) -> tuple[Callable[[], Value], list[Value]]:
     """A function that gives each thread its own `make()`, made once, and the list of all that were made."""
     own, made = threading.local(), []
 
-    def get() -> Result:
+    def get() -> Value:
         if not hasattr(own, "value"):
             own.value = make()
             made.append(own.value)
@@ -84,7 +84,7 @@ def per_thread(make: Callable[[], Result]) -> tuple[Callable[[], Result], list[R
     return get, made
 
 
-def interruptible(work: Callable[[], Result]) -> Result:
+def interruptible(work: Callable[[], Value]) -> Value:
     """Make one long call that releases the GIL, such as LAPACK's, without making Ctrl-C wait for it."""
     (result,) = ordered_map(lambda call: call(), [work], 1)
     return result

@@ -33,6 +33,3 @@ def randomise(table: Parameters, dim: int, seed: int, wide: bool = False) -> Non
     random = generator(f"start of {table.name}", seed)
     for rows in row_blocks(table.values):
         rows[:] = (random.random(rows.shape, np.float32) - 0.5) / (dim**0.5 / 2 if wide else dim)
-
-
-Table = Parameters  # Until library/word2vec.py has moved.

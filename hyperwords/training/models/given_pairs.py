@@ -14,7 +14,7 @@ from hyperwords.settings import Runtime
 from hyperwords.training.model import Examples, Model, Reads
 from hyperwords.training.trainer import generator
 
-Vocabulary = Mapping[str, float]
+TokenCounts = Mapping[str, float]
 
 _CELLS_AT_ONCE = 2**22
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
@@ -41,7 +41,7 @@ class ListedPairs(_GivenPairs):
     """Streams a file of pairs. Given vocabularies, it keeps to their tokens and draws negatives by their counts."""
 
     def __init__(
-        self, pairs: EncodedPairs, seed: int, vocabularies: tuple[Vocabulary, Vocabulary] | None = None
+        self, pairs: EncodedPairs, seed: int, vocabularies: tuple[TokenCounts, TokenCounts] | None = None
     ) -> None:
         self.pairs, self.seed, self.size, self.digest = pairs, seed, len(pairs), pairs.digest
         word_counts, context_counts = vocabularies or (None, None)
@@ -93,7 +93,7 @@ class CountedPairs(_GivenPairs):
 
 
 def _rows(
-    tokens: Sequence[str], totals: np.ndarray, given: Vocabulary | None
+    tokens: Sequence[str], totals: np.ndarray, given: TokenCounts | None
 ) -> tuple[Sequence[str], np.ndarray, np.ndarray]:
     """The tokens to train and their counts, and the row of each of `tokens`, or -1."""
     if given is None:
