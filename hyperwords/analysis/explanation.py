@@ -8,6 +8,7 @@ import numpy as np
 
 from hyperwords.analysis.arguments import Positive, analysis, open_corpus, open_vectors
 from hyperwords.analysis.cooccurrences import Cooccurrences
+from hyperwords.analysis.record import LEVY
 from hyperwords.analysis.result import Result, blockquote
 from hyperwords.corpus.corpus import Corpus, CorpusSource
 from hyperwords.corpus.source import corpus_files, is_index
@@ -20,16 +21,12 @@ from hyperwords.model.vocabulary import index_of
 from hyperwords.options import Whole
 from hyperwords.progress import log
 from hyperwords.rendering.elements import Blockquote, Element, Heading, Paragraph, Table
-from hyperwords.settings import CLEANING, OPTIONS, READING, RESOURCES, Runtime, Settings, split_runtime
+from hyperwords.settings import CLEANING, COUNTING, OPTIONS, READING, RESOURCES, Runtime, Settings, split_runtime
 from hyperwords.settings import preset as preset_named
 from hyperwords.vectors.word_vectors import VectorsLike, WordVectors
 
 _RECOUNTING = tuple(name for name in PPMI.depends_on() if name != "neg")  # What leads from text to the contexts
 _NOT_ITS_SOURCE = "name what the matrix was built from, and for a corpus the same cleaning and window flags"
-_LEVY = (
-    "Levy, O., Goldberg, Y. and Dagan, I. (2015). Improving distributional similarity with lessons learned from word "
-    "embeddings. Transactions of the Association for Computational Linguistics 3, 211-225."
-)
 
 
 @dataclass(frozen=True)
@@ -42,6 +39,7 @@ class SharedContext:
     counts: list[float] | None = None  # Given the counts or the corpus
     passages: list[list[str]] = field(default_factory=lambda: [[], []])  # Given the corpus
     sources: list[list[str]] = field(default_factory=lambda: [[], []])  # Where each passage is to be found
+    _quoted: Sequence[Blockquote] = ()
 
 
 @dataclass(frozen=True)
@@ -54,7 +52,7 @@ class Explanation(Result):
     contexts: list[SharedContext]  # Those that contribute most, the largest first
 
     def title(self) -> str:
-        return f"The contexts that {' and '.join(self.words)} share"
+        return f"The contexts that “{self.words[0]}” and “{self.words[1]}” share"
 
     def rows(self) -> Iterator[dict[str, Any]]:
         for each in self.contexts:
@@ -72,10 +70,8 @@ class Explanation(Result):
         if self.contexts:
             yield self._table()
         for each in self.contexts:
-            if any(each.passages):
-                yield Heading(each.context)
-            for passages, sources in zip(each.passages, each.sources, strict=True):
-                yield from (Blockquote(text, source=source) for text, source in zip(passages, sources, strict=True))
+            if each._quoted:
+                yield from (Heading(each.context), *each._quoted)
 
     def methods(self) -> str:
         return (
@@ -85,7 +81,7 @@ class Explanation(Result):
         )
 
     def works(self) -> list[str]:
-        return [_LEVY]
+        return [LEVY]
 
     def _table(self) -> Table:
         figures = ["PPMI", "count"] if self.contexts[0].counts else ["PPMI"]
@@ -174,6 +170,8 @@ def _settings(
 ) -> Settings:
     """How the text was read and windowed, as far as the model and its counts record that."""
     known = {**(provenance_beside(counts).settings if counts else {}), **model.provenance.settings}
+    if model.provenance.method == "blend":  # Its SVD counted every pair, where its trainer drew a sample.
+        known |= COUNTING
     recorded = {} if preset else {name: known[name] for name in _RECOUNTING if name in known and name not in READING}
     if any([recorded.pop("vocab", None), recorded.pop("stop", None)]):  # Only their files' names are recorded.
         recorded["vocab"] = tuple(model.words)
@@ -211,7 +209,8 @@ def _with_corpus(
         both = [found.passages((word, term.context), n) for word in words]
         passages = [[each.text for each in own] for own in both]
         sources = [[blockquote(each).source for each in own] for own in both]
-        quoted.append(replace(term, passages=passages, sources=sources))
+        shown = [blockquote(each) for own in both for each in own]
+        quoted.append(replace(term, passages=passages, sources=sources, _quoted=shown))
     return quoted
 
 

@@ -36,6 +36,7 @@ MOST_SEARCHED = 20_000
 
 _NEIGHBOURS = 10
 _NEAREST_MAPPED = 3
+_FORMS_OF_A_WORD = 3  # Seldom more of them are among another word's neighbours.
 _COMMON_WORDS = 3_000  # Function words are looked for among these.
 _WORDS_THAT_TELL = 20  # A text is English if so many of its commonest words are mostly English function words.
 # Corrections to scikit-learn's list
@@ -61,7 +62,7 @@ class MappedWord:
 @dataclass(frozen=True)
 class WordMap(Result):
     words: list[MappedWord]
-    clusters: list[list[str]]  # The words of each, the most central first
+    clusters: list[list[str]]  # The words of each, the most central first and their rarer forms last
     kept: float  # The mean of the words' own
     listed: list[str]  # The words that the map was grown around, if it was
     missing: list[str]
@@ -222,10 +223,15 @@ def wordmap(
         )
         for at, row in enumerate(rows.tolist())
     ]
-    members = [[names[at] for at in centrality if labels[at] == label] for label in range(labels.max() + 1)]
+    members = [rows[centrality[labels[centrality] == label]].tolist() for label in range(labels.max() + 1)]
+    # A cluster is known by its first words, which should not be one word thrice.
+    members = [
+        dict.fromkeys(first + own) for first, own in zip(_commonest_forms(vectors, members), members, strict=True)
+    ]
+    groups = [[vectors.words[row] for row in own] for own in members]
     listed = asked.words if around else []
     return WordMap(
-        mapped, members, float(np.mean(kept)), listed, asked.missing, choice, nearest, vectors, searched, min_count
+        mapped, groups, float(np.mean(kept)), listed, asked.missing, choice, nearest, vectors, searched, min_count
     )
 
 
@@ -275,12 +281,13 @@ def _around(
     """The rows to map, and a sentence that says how they were chosen."""
     if not around or len(asked.rows) > MOST_WORDS:
         return asked.rows, f"The map has the {len(asked.rows):,} words that were asked for."
-    neighbours, _ = _neighbours_and_forms(vectors, asked.rows, pool, around)
-    by_nearness = (pool[at] for nth in zip_longest(*neighbours) for at in nth if at is not None)
+    neighbours, _ = _neighbours_and_forms(vectors, asked.rows, pool, _FORMS_OF_A_WORD * around)
+    neighbours = [own[:around] for own in _commonest_forms(vectors, [pool[own].tolist() for own in neighbours])]
+    by_nearness = (row for nth in zip_longest(*neighbours) for row in nth if row is not None)
     among = f" among those seen {min_count:,} times or more" if min_count else ""
     choice = (
         f"The map has the words that were asked for, in bold, and the {around:,} words "
-        f"nearest to each{among}, other than its own forms."
+        f"nearest to each{among}. Of a word's forms, it has only one."
     )
     return np.array(list(dict.fromkeys([*asked.rows.tolist(), *by_nearness]))), choice
 
@@ -294,6 +301,17 @@ def _neighbours_and_forms(
     forms = [[place_of[word] for word in own if word in place_of] for own in all_forms]
     nearest = top_neighbours(vectors, rows, among, min(count + max(map(len, forms)), len(among) - 1)).places.tolist()
     return [[at for at in near if at not in own][:count] for near, own in zip(nearest, forms, strict=True)], forms
+
+
+def _commonest_forms(vectors: WordVectors, lists: list[list[int]]) -> list[list[int]]:
+    """Each list of rows, without those of which it has a more frequent form."""
+    rows = sorted({row for own in lists for row in own})
+    rank = {row: (-(count_of(vectors, row) or 0), row) for row in rows}
+    commoner = {
+        row: {form for form in map(vectors.index.get, forms) if form in rank and rank[form] < rank[row]}
+        for row, forms in zip(rows, vectors.forms([vectors.words[row] for row in rows]), strict=True)
+    }
+    return [[row for row in own if commoner[row].isdisjoint(listed)] for own in lists for listed in [set(own)]]
 
 
 def _perplexity(words: int) -> float:

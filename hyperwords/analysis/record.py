@@ -6,8 +6,9 @@ It is plain data. A sidecar holds it as it is, and the foot of a page says it in
 import hashlib
 import os
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
@@ -16,8 +17,8 @@ from hyperwords import __version__
 from hyperwords.formats.artefact import PathLike, digest_files
 from hyperwords.formats.word_list import Words, word_files
 from hyperwords.rendering.data import plain
-from hyperwords.rendering.elements import Code, Command, Element, Table, Text
-from hyperwords.rendering.folders import with_names_for_paths
+from hyperwords.rendering.elements import Code, Command, Element, Inline, Table
+from hyperwords.rendering.folders import without_folders
 from hyperwords.settings import OPTIONS, RESOURCES, preset
 from hyperwords.vectors.word_vectors import WordVectors
 
@@ -32,7 +33,7 @@ _MIKOLOV = (
     "Mikolov, T., Sutskever, I., Chen, K., Corrado, G. and Dean, J. (2013). Distributed representations of words and "
     "phrases and their compositionality. Advances in Neural Information Processing Systems 26."
 )
-_LEVY = (
+LEVY = (
     "Levy, O., Goldberg, Y. and Dagan, I. (2015). Improving distributional similarity with lessons learned from word "
     "embeddings. Transactions of the Association for Computational Linguistics 3, 211–225."
 )
@@ -50,8 +51,8 @@ _SONG = (
 )
 # How a paper would name each method, and what it would cite
 _METHODS = {
-    "ppmi": ("positive pointwise mutual information (Levy, Goldberg and Dagan 2015)", _LEVY),
-    "svd": ("the SVD of positive pointwise mutual information (Levy, Goldberg and Dagan 2015)", _LEVY),
+    "ppmi": ("positive pointwise mutual information (Levy, Goldberg and Dagan 2015)", LEVY),
+    "svd": ("the SVD of positive pointwise mutual information (Levy, Goldberg and Dagan 2015)", LEVY),
     "sgns": ("skip-gram with negative sampling (Mikolov et al. 2013)", _MIKOLOV),
     "cbow": ("word2vec's continuous bag of words (Mikolov et al. 2013)", _MIKOLOV),
     "glove": ("GloVe (Pennington, Socher and Manning 2014)", _PENNINGTON),
@@ -60,10 +61,10 @@ _METHODS = {
     "sssg": ("simplified structured skip-gram (Song et al. 2018)", _SONG),
     "dsg": ("directional skip-gram (Song et al. 2018)", _SONG),
     "blend": (
-        "blending skip-gram with negative sampling (Mikolov et al. 2013) and the SVD of positive pointwise mutual "
-        "information (Levy, Goldberg and Dagan 2015), with each word drawn towards its other forms",
-        _MIKOLOV,
-        _LEVY,
+        "blending directional skip-gram (Song et al. 2018) and the SVD of positive pointwise mutual information "
+        "(Levy, Goldberg and Dagan 2015)",
+        _SONG,
+        LEVY,
     ),
 }
 
@@ -86,9 +87,7 @@ class CorpusRecord:
         return f"{self.documents:,} {self.unit}{'s' * (self.documents != 1)} and {self.tokens:,} tokens"
 
     def sentence(self) -> str:
-        where = self.preparation["where"]
-        chosen = f"the part of {self.name} where {where.replace(' && ', ' and ')}" if where else self.name
-        return f"The corpus was {chosen}, with {self.size()}."
+        return f"The corpus was {_part_of(self.name, self.preparation)}, with {self.size()}."
 
 
 @dataclass(frozen=True)
@@ -98,6 +97,7 @@ class VectorsRecord:
     dimensions: int | None  # None for PPMI
     method: str | None
     corpus: str | None
+    borrows: bool  # Whether a word has a part of its vector from its other forms
     settings: dict[str, Any]
     load_flags: dict[str, Any]
     preparation: dict[str, Any]
@@ -110,22 +110,22 @@ class VectorsRecord:
             digest.update(ascii(vectors.words[row]).encode() + vectors.take([row]).tobytes())
         size = len(vectors), vectors.dim if vectors.is_dense else None
         how = plain(made.settings), plain(vectors.load_flags), made.preparation.record()
-        return cls(str(vectors.name), *size, made.method, made.corpus, *how, digest.hexdigest())
+        borrows = vectors.can_guess and vectors.load_flags.get("spelling") != 0
+        return cls(str(vectors.name), *size, made.method, made.corpus, borrows, *how, digest.hexdigest())
 
     def size(self) -> str:
         return f"{self.words:,} words" + (f" in {self.dimensions:,} dimensions" if self.dimensions else "")
 
-    def sentence(self) -> str:
+    def sentences(self) -> Iterator[str]:
         if not self.method:
-            return f"The word vectors, of {self.size()}, were read from {self.name}."
-        source = f" from {self.corpus}" if self.corpus else ""
-        source += (
-            f", where {where.replace(' && ', ' and ')}," if source and (where := self.preparation["where"]) else ""
-        )
-        text = f"Word vectors for {self.size()} were built{source} by {_METHODS.get(self.method, [self.method])[0]}."
+            yield f"The word vectors, of {self.size()}, were read from {self.name}."
+            return
+        source = f" from {_part_of(self.corpus, self.preparation)}" if self.corpus else ""
+        yield f"Word vectors for {self.size()} were built{source} by {_METHODS.get(self.method, [self.method])[0]}."
+        if self.borrows:
+            yield "Each word's vector was drawn towards those of its other forms."
         if (window := self.settings.get("win")) and (least := self.settings.get("thr")):
-            text += f" The window was {window} on each side, and words seen fewer than {least:,} times were left out."
-        return text
+            yield f"The window was {window} on each side, and words seen fewer than {least:,} times were left out."
 
     def flags(self) -> str:
         """Those of corpus2vectors that build the same: the method, and what differs from its defaults."""
@@ -182,10 +182,11 @@ class Record:
 
     def methods(self) -> str:
         """The sentences on the text and the vectors, with which a methods paragraph opens."""
-        texts = self.corpora or self.vectors
-        sentences = [each.sentence() for each in texts] + [_preparation_sentence(each.preparation) for each in texts]
-        sentences += [each.sentence() for each in self.vectors]
-        return " ".join(filter(None, dict.fromkeys(sentences)))
+        sentences = [each.sentence() for each in self.corpora]
+        sentences += [_preparation_sentence(each.preparation) for each in self.corpora or self.vectors]
+        sentences += [sentence for each in self.vectors for sentence in each.sentences()]
+        # What holds for several models is said once, after the last of them.
+        return " ".join(reversed(dict.fromkeys(filter(None, reversed(sentences)))))
 
     def works(self) -> list[str]:
         cited = [work for each in self.vectors for work in _METHODS.get(each.method or "", ())[1:]]
@@ -194,7 +195,7 @@ class Record:
     def elements(self) -> Iterator[Element]:
         """The foot of a page."""
         yield Command(shlex.join(self.shareable(self.command)) or self._python_call())
-        rows: list[list[Text]] = []
+        rows: list[list[Inline]] = []
         for corpus in self.corpora:
             digest = corpus.tokens_sha256[:_DIGITS_SHOWN]
             rows.append(["Corpus", [Code(corpus.name), f": {corpus.size()} (checksum {digest})"]])
@@ -223,8 +224,14 @@ class Record:
 
     def shareable(self, value: _Value) -> _Value:
         """The same, with no folder of this machine in it."""
-        typed = [*self.command, *(text for _, text in _texts(self.arguments)), *self._names()]
-        return with_names_for_paths(value, typed)
+        return self.sharing()(value)
+
+    def sharing(self) -> Callable[[Any], Any]:
+        """`shareable`, for many values."""
+        typed = [*self.command, *(text for _, text in _texts(self.arguments))]
+        # A model that was named by its folder keeps that name, as out/blend does.
+        folders = set(map(Path, self.command))
+        return without_folders(typed + [name for name in self._names() if Path(name).parent not in folders])
 
     def _names(self) -> list[str]:
         return [*(each.name for each in self.vectors), *(each.name for each in self.corpora), *self.word_lists]
@@ -246,6 +253,11 @@ def _flags(settings: Mapping[str, Any]) -> str:
         option = OPTIONS[name]
         words += [option.flag.replace("--", "--no-")] if value is False else option.words(value)
     return shlex.join(words)
+
+
+def _part_of(corpus: str, preparation: Mapping[str, Any]) -> str:
+    where = preparation["where"]
+    return f"the part of {corpus} where {where.replace(' && ', ' and ')}" if where else corpus
 
 
 def _preparation_sentence(preparation: Mapping[str, Any]) -> str:

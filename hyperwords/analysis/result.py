@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hyperwords import __version__
-from hyperwords.analysis.figures.canvas import FIGURE_FORMS, check_plot, drawn
+from hyperwords.analysis.figures.canvas import FIGURE_FORMS, drawn, require_extra
 from hyperwords.analysis.record import Record
 from hyperwords.errors import UsageError
 from hyperwords.formats.artefact import Draft, Origin, PathLike, writing_stream
@@ -110,7 +110,7 @@ class Result(ABC):
     def lines(self, form: str) -> Iterable[str]:
         """The lines of a file in one of the `FORMS`."""
         if form in ("csv", "tsv"):
-            return delimited_lines(self, "," if form == "csv" else "\t")
+            return delimited_lines(map(self.record.sharing(), self), "," if form == "csv" else "\t")
         if form in ("json", "jsonl"):
             return _json_lines(self.as_json(), as_array=form == "json")
         if form == "html":
@@ -144,7 +144,7 @@ class Result(ABC):
         if not find_spec("matplotlib"):
             log.warning('the page has no figure, which needs matplotlib; run `pip install ".[figures]"` in a checkout')
             return []
-        return [Figure([Plot("figure", self.title(), drawn(self.draw, "svg").decode())])]
+        return [Figure([Plot("figure", self.title(), drawn(self.record.shareable(self).draw, "svg").decode())])]
 
 
 def blockquote(quotation: "Quotation") -> Blockquote:
@@ -175,7 +175,7 @@ def form_of(path: PathLike, forms: Sequence[str] = FORMS) -> str:
 def saving(path: PathLike | None, form: str, record: Record) -> Iterator[tuple[Callable[[Result], None], Draft]]:
     """Yield a function that writes a result. Enter this before the work, so that a bad place is an error at once."""
     if form in FIGURE_FORMS:
-        check_plot(f"figure.{form}")
+        require_extra("matplotlib", "a figure")
     origin = Origin(record.analysis, "plot" if form in FIGURE_FORMS else "text", inputs=record.files)
     with writing_stream(path, origin) as (stream, draft):
 
@@ -196,7 +196,8 @@ def saving(path: PathLike | None, form: str, record: Record) -> Iterator[tuple[C
 
 def _contents(result: Result, form: str) -> Iterable[bytes]:
     if form in FIGURE_FORMS:
-        return [drawn(result.draw, form, result.record.shareable(result.title()))]
+        shareable = result.record.shareable
+        return [drawn(shareable(result).draw, form, shareable(result.title()))]
     return (line.encode(errors="surrogateescape") + b"\n" for line in result.lines(form))  # A path may be any bytes.
 
 

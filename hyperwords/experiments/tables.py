@@ -12,13 +12,13 @@ from typing import Any
 from hyperwords.experiments.results import Outcome, Results, Run, varied_in
 from hyperwords.settings import OPTIONS
 
-Row = dict[str, Any]
+ResultRow = dict[str, Any]
 
 _SCORE = ("task", "metric", "score", "covered", "scored", "total")
 _SPEED = ("words_per_second", "seconds", "threads", "device")
 
 
-def score_rows(results: Results) -> Iterator[Row]:
+def score_rows(results: Results) -> Iterator[ResultRow]:
     """The rows of results.tsv, with None for an empty cell: `pandas.DataFrame(score_rows(results))`."""
     for run in (*results.runs, *results.baselines):
         head = _head(run, results.varied)
@@ -39,8 +39,8 @@ def write_speeds(path: Path, results: Results) -> None:
     _write(path, [*_columns(shown), *_SPEED], (_head(run, shown) | run.speed for run in results.timed if run.speed))
 
 
-def _score(task: str, metric: str, score: float, outcome: Outcome | None) -> Row:
-    row: Row = dict.fromkeys(_SCORE) | {"task": task, "metric": metric, "score": score}
+def _score(task: str, metric: str, score: float, outcome: Outcome | None) -> ResultRow:
+    row: ResultRow = dict.fromkeys(_SCORE) | {"task": task, "metric": metric, "score": score}
     if outcome:
         scored = outcome.scored
         row |= {"covered": int(outcome.covered[scored].sum()), "scored": int(scored.sum()), "total": len(scored)}
@@ -51,7 +51,7 @@ def _columns(settings: list[str]) -> list[str]:
     return ["configuration", "method", "tokens", *settings, "seed"]
 
 
-def _head(run: Run, settings: list[str]) -> Row:
+def _head(run: Run, settings: list[str]) -> ResultRow:
     values = (_value(run, name) if run.configuration.depends_on(name) else None for name in settings)
     cells = run.name, run.configuration.method, run.tokens, *values, _value(run, "seed")
     return dict(zip(_columns(settings), cells, strict=True))
@@ -61,7 +61,7 @@ def _value(run: Run, name: str) -> Any:
     return getattr(run.configuration.settings, name)
 
 
-def _write(path: Path, columns: list[str], rows: Iterator[Row]) -> None:
+def _write(path: Path, columns: list[str], rows: Iterator[ResultRow]) -> None:
     with path.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         writer.writerow(columns)

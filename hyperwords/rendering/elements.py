@@ -17,10 +17,11 @@ class Aside(str):
     """What qualifies a figure, such as its interval."""
 
 
-Text = str | Sequence[str]  # One piece, or several in a row.
+Inline = str | Sequence[str]  # One piece, or several in a row.
+Text = Inline  # A bridge
 
 
-def pieces(text: Text) -> list[str]:
+def pieces(text: Inline) -> list[str]:
     return list(filter(None, [text] if isinstance(text, str) else text))
 
 
@@ -40,19 +41,19 @@ class Heading:
 
 @dataclass
 class Paragraph:
-    text: Text
+    text: Inline
 
 
 @dataclass
 class Notice:
     """A paragraph that the reader must not miss."""
 
-    text: Text
+    text: Inline
 
 
 @dataclass
 class Bullets:
-    items: Sequence[Text]
+    items: Sequence[Inline]
 
 
 @dataclass
@@ -74,12 +75,12 @@ class Blockquote:
 class Table:
     """A table for people to read. A column whose cells are all empty is left out, and so is a table with no rows."""
 
-    heading: Sequence[Text]  # Empty for a list of names and values
-    rows: Sequence[Sequence[Text]]
+    heading: Sequence[Inline]  # Empty for a list of names and values
+    rows: Sequence[Sequence[Inline]]
     align: str = ""  # < or > for each column. The rest are aligned left.
     _: KW_ONLY
     title: str = ""
-    caption: Text = ""
+    caption: Inline = ""
     labels: int = 1  # How many columns name a row
     tabs: bool = False  # As text, it is for other programs: tabs between the cells, and no heading.
 
@@ -101,7 +102,7 @@ class Plot:
 class Figure:
     plots: Sequence[Plot]
     title: str = ""
-    caption: Text = ""
+    caption: Inline = ""
 
 
 @dataclass
@@ -126,7 +127,7 @@ class Section:
 @dataclass
 class Page:
     title: str
-    lead: Text
+    lead: Inline
     sections: Sequence[Section]
     footer: str
 

@@ -2,35 +2,52 @@
 
 import os
 import re
-from collections.abc import Iterable
-from dataclasses import fields, is_dataclass, replace
-from pathlib import PurePath
-from typing import Any, TypeVar
+from collections import Counter
+from collections.abc import Callable, Iterable
+from copy import copy
+from dataclasses import is_dataclass
+from pathlib import Path
+from typing import Any
 
-_Value = TypeVar("_Value")
 
-
-def with_names_for_paths(value: _Value, typed: Iterable[str | os.PathLike[str]]) -> _Value:
-    """The same elements, lists or dicts, in which each `typed` path that leaves the working folder is its last name."""
+def without_folders(typed: Iterable[str | os.PathLike[str]]) -> Callable[[Any], Any]:
+    """A function that copies text, elements or data, with a name for each `typed` path outside the working folder."""
     # One word may hold two paths, as in --axis first.txt:second.txt. The colon of C:\ parts nothing.
     parts = (part.rstrip("/\\") for word in typed for part in re.split(r"(?<!^\w)(?<!:\w):", os.fspath(word)))
-    paths = sorted(filter(_leaves_the_folder, set(parts)), key=len, reverse=True)
-    if not paths:
+    names = _names(list(filter(_leaves_the_folder, dict.fromkeys(parts))))
+    if not names:
+        return lambda value: value
+    pattern = re.compile(rf"(?<![\w.])({'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})")
+
+    def shortened(value: Any) -> Any:
+        if isinstance(value, str):
+            return type(value)(pattern.sub(lambda found: names[found[0]], value))
+        if is_dataclass(value) and not isinstance(value, type):
+            value = copy(value)
+            vars(value).update(shortened(vars(value)))
+        elif type(value) is dict:
+            return {shortened(name): shortened(item) for name, item in value.items()}
+        elif isinstance(value, list | tuple):
+            return getattr(value, "_make", type(value))(map(shortened, value))
         return value
-    pattern = re.compile(rf"(?<![\w.])({'|'.join(map(re.escape, paths))})")
 
-    def shortened(each: Any) -> Any:
-        if isinstance(each, str):
-            return type(each)(pattern.sub(lambda found: PurePath(found[0]).name, each))
-        if is_dataclass(each) and not isinstance(each, type):
-            return replace(each, **{field.name: shortened(getattr(each, field.name)) for field in fields(each)})
-        if isinstance(each, dict):
-            return {shortened(name): shortened(item) for name, item in each.items()}
-        return list(map(shortened, each)) if isinstance(each, list | tuple) else each
+    return shortened
 
-    return shortened(value)
+
+def _names(paths: list[str]) -> dict[str, str]:
+    """Each path's last name. Those that would be alike are numbered."""
+    totals, so_far, names = Counter(Path(path).name for path in paths), Counter[str](), {}
+    for path in paths:
+        name = Path(path).name
+        so_far[name] += 1
+        stem, dot, endings = name.partition(".")
+        names[path] = f"{stem}-{so_far[name]}{dot}{endings}" if totals[name] > 1 else name
+    return names
 
 
 def _leaves_the_folder(word: str) -> bool:
-    path = PurePath(word)
-    return len(path.parts) > 1 and (path.is_absolute() or path.parts[0] == os.pardir)
+    """A word such as /r/history is no path, since there is no such folder."""
+    path = Path(word)
+    if path.is_absolute():
+        return len(path.parts) > 2 and os.path.isdir(Path(*path.parts[:2]))  # noqa: PTH112 (any text may be asked)
+    return len(path.parts) > 1 and path.parts[0] == os.pardir

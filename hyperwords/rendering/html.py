@@ -23,13 +23,13 @@ from hyperwords.rendering.elements import (
     Element,
     Figure,
     Heading,
+    Inline,
     Notice,
     Page,
     Paragraph,
     Plot,
     Strong,
     Table,
-    Text,
     Widget,
     pieces,
 )
@@ -112,11 +112,12 @@ def _titles(element: Table | Figure) -> Iterator[Node]:
 
 def _table(table: Table) -> Node:
     columns = dict(table.columns())
-    is_long = {at: any(len("".join(pieces(row[at]))) > _LONG_CELL for row in table.rows) for at in columns}
+    lengths = {at: max(len("".join(pieces(row[at]))) for row in table.rows) for at in columns}
+    is_long = {at: length > _LONG_CELL for at, length in lengths.items()}
     # The names of the rows stay in view. Long text, such as the left of a concordance, is no name.
     names = [at for at in columns if at < table.labels and not (columns[at] and is_long[at])]
 
-    def cell(text: Text, at: int, is_heading: bool) -> Node:
+    def cell(text: Inline, at: int, is_heading: bool) -> Node:
         kinds = ["right"] * columns[at]
         if at in names:
             node = E.th(E.div(*_inline(text)))
@@ -130,11 +131,13 @@ def _table(table: Table) -> Node:
             node.set("class", " ".join(kinds))
         return node
 
-    def row(cells: Sequence[Text], is_heading: bool = False) -> Node:
+    def row(cells: Sequence[Inline], is_heading: bool = False) -> Node:
         return E.tr(*(cell(cells[at], at, is_heading) for at in columns), "\n")
 
     heading = [E.thead(row(table.heading, is_heading=True))] if table.heading else []
     region = {"class": "scrolls", "role": "region", "aria-label": printable(table.title or "Table"), "tabindex": "0"}
+    if len(names) > 1:  # The second must know how far in it stays.
+        region["style"] = f"--first-label: {0.65 * max(lengths[names[0]], 5):.1f}em"
     return E.div(region, E.table(*heading, E.tbody(*map(row, table.rows))))
 
 
@@ -146,7 +149,7 @@ def _plot(plot: Plot) -> Node:
     return E.figure(svg)
 
 
-def _inline(text: Text) -> Iterator[Node]:
+def _inline(text: Inline) -> Iterator[Node]:
     for piece in pieces(text):
         if isinstance(piece, Code):
             yield E.code(*_unbroken(piece))

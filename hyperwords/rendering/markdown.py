@@ -12,12 +12,12 @@ from hyperwords.rendering.elements import (
     Command,
     Element,
     Figure,
+    Inline,
     Notice,
     Page,
     Paragraph,
     Strong,
     Table,
-    Text,
     pieces,
 )
 
@@ -53,11 +53,11 @@ def _element(element: Element, stem: str) -> str:
     return "\n\n".join(filter(None, [f"### {_inline(element.title)}", _inline(element.caption), body]))
 
 
-def _row(cells: Iterable[Text]) -> str:
+def _row(cells: Iterable[Inline]) -> str:
     return "| " + " | ".join(_inline(cell).replace("|", r"\|") for cell in cells) + " |"
 
 
-def _inline(text: Text) -> str:
+def _inline(text: Inline) -> str:
     return "".join(map(_piece, pieces(text)))
 
 

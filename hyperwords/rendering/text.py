@@ -11,10 +11,10 @@ from hyperwords.rendering.elements import (
     Command,
     Element,
     Heading,
+    Inline,
     Notice,
     Paragraph,
     Table,
-    Text,
     pieces,
 )
 
@@ -59,5 +59,5 @@ def _aligned(table: Table) -> Iterator[str]:
     return ("   ".join(row).rstrip() for row in zip(*columns, strict=True))
 
 
-def _plain(text: Text) -> str:
+def _plain(text: Inline) -> str:
     return printable("".join(pieces(text)))

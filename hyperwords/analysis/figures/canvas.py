@@ -1,15 +1,12 @@
-"""What all figures share: their look, and the file that they go to."""
+"""What all figures share: their look, and the bytes of their files."""
 
 import io
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
-from hyperwords.errors import HyperwordsError, UsageError
-from hyperwords.formats.artefact import Origin, PathLike, writing_stream
+from hyperwords.errors import HyperwordsError
 from hyperwords.formats.cells import printable
 from hyperwords.progress import log
 
@@ -21,9 +18,9 @@ WIDTH = 6.4  # Inches: a page's width of text
 FIGURE_FORMS = ("png", "svg", "pdf")
 
 _NO_DATES: dict[str, dict[str, None]] = {
-    ".png": {},
-    ".svg": {"Date": None, "Creator": None},
-    ".pdf": {"CreationDate": None},
+    "png": {},
+    "svg": {"Date": None, "Creator": None},
+    "pdf": {"CreationDate": None},
 }
 _STYLE = {
     "text.parse_math": False,
@@ -43,13 +40,6 @@ def require_extra(module: str, purpose: str) -> None:
         raise HyperwordsError(f'{purpose} needs {module}; run `pip install ".[figures]"` in a checkout')
 
 
-def check_plot(path: PathLike) -> None:
-    """Refuse now what `drawing` would refuse after the work."""
-    if Path(path).suffix.lower() not in _NO_DATES:
-        raise UsageError(f"a figure takes its format from its name, which must end in {', '.join(_NO_DATES)}")
-    require_extra("matplotlib", "a figure")
-
-
 def drawn(draw: Callable[[Any], None], form: str, title: str = "") -> bytes:
     """The file of a matplotlib figure, once `draw` has drawn on it."""
     import matplotlib.style
@@ -63,33 +53,10 @@ def drawn(draw: Callable[[Any], None], form: str, title: str = "") -> bytes:
         if title:
             figure.suptitle(plain(title, 72), x=0.01, ha="left", size=10.5, weight="bold")
         draw(figure)
-        figure.savefig(file := io.BytesIO(), format=form, metadata=_NO_DATES[f".{form}"])
+        figure.savefig(file := io.BytesIO(), format=form, metadata=_NO_DATES[form])
     if form != "svg" and any("missing from" in str(each.message) for each in caught):
         log.warning("the figure's font lacks some of these letters; a browser will draw them from a .svg plot")
     return file.getvalue()
-
-
-@contextmanager
-def drawing(path: PathLike, origin: Origin) -> Iterator[Any]:
-    """Yield a matplotlib figure, and then save it in a .png, .svg or .pdf file."""
-    check_plot(path)
-    import matplotlib.style
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from matplotlib.figure import Figure
-
-    suffix = Path(path).suffix.lower()
-    with (
-        writing_stream(path, origin) as (stream, _),
-        matplotlib.style.context(["default", _STYLE]),
-        warnings.catch_warnings(record=True) as caught,
-    ):
-        warnings.simplefilter("always")
-        figure = Figure(figsize=(WIDTH, 4.2), dpi=200, layout="constrained")
-        FigureCanvasAgg(figure)  # One renderer then measures all the labels.
-        yield figure
-        figure.savefig(stream, format=suffix[1:], metadata=_NO_DATES[suffix])
-    if suffix != ".svg" and any("missing from" in str(each.message) for each in caught):
-        log.warning("%s: the font lacks some of these letters; a browser will draw them from a .svg plot", path)
 
 
 def colour(number: int) -> str:

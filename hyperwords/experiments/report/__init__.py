@@ -11,7 +11,7 @@ from hyperwords.experiments.results import PLAN, Results, read_results
 from hyperwords.formats.artefact import SIDECAR, Origin, PathLike, beside, writing
 from hyperwords.progress import log, progress
 from hyperwords.rendering.elements import Code, Page, Section
-from hyperwords.rendering.folders import with_names_for_paths
+from hyperwords.rendering.folders import without_folders
 from hyperwords.rendering.html import to_html
 from hyperwords.rendering.markdown import to_markdown
 
@@ -56,4 +56,4 @@ def compose(results: Results) -> Page:
         lead += [" with ", Code(where)]
     lead.append(f", {results.tokens:,} tokens: {size}.")
     page = Page(f"Word vectors from {Path(results.corpus).name}", lead, sections, f"hyperwords {__version__}")
-    return with_names_for_paths(page, board.paths)
+    return without_folders(board.paths)(page)

@@ -11,9 +11,9 @@ from hyperwords.experiments.report import wording as say
 from hyperwords.experiments.report.problems import shortfall
 from hyperwords.experiments.report.scoreboard import (
     Candidate,
+    Contender,
     Entry,
     Scoreboard,
-    Selection,
     best_of,
     by_method,
     by_rule,
@@ -22,8 +22,8 @@ from hyperwords.experiments.report.scoreboard import (
     score_of,
 )
 from hyperwords.experiments.report.verdicts import ADVICE_RATE, Lead, clear_winner, compare
-from hyperwords.rendering.elements import Code, Command, Element, Notice, Paragraph, Strong, Table, Text
-from hyperwords.rendering.folders import with_names_for_paths
+from hyperwords.rendering.elements import Code, Command, Element, Inline, Notice, Paragraph, Strong, Table
+from hyperwords.rendering.folders import without_folders
 from hyperwords.settings import preset
 
 _LEADERS = 10
@@ -43,7 +43,7 @@ def elements(board: Scoreboard) -> Iterator[Element]:
     )
 
 
-def _advice(board: Scoreboard, candidates: list[Candidate], tuned: Selection) -> Iterator[Element]:
+def _advice(board: Scoreboard, candidates: list[Candidate], tuned: Contender) -> Iterator[Element]:
     winner, names = tuned.best, say.varying(each.configuration for each in candidates)
     field = sorted(filter(None, (best_of([each], board.deciding) for each in candidates)), key=score_of, reverse=True)
     is_clear = clear_winner(field, _RATE) is not None and field[0].entries[0].candidate is winner.candidate
@@ -69,11 +69,11 @@ def _command(board: Scoreboard, candidate: Candidate, names: list[str]) -> Comma
     for name in names:
         typed = shlex.split(say.flags(candidate.configuration, [name]))
         words += typed if typed and typed[0] not in words else []
-    words = with_names_for_paths([*words, corpus, out], board.paths)
+    words = without_folders(board.paths)([*words, corpus, out])
     return Command(shlex.join(words))
 
 
-def _grounds(board: Scoreboard, tuned: Selection, field: list[Selection], is_clear: bool) -> str:
+def _grounds(board: Scoreboard, tuned: Contender, field: list[Contender], is_clear: bool) -> str:
     held_out, tasks = say.score(score_of(tuned)), [column.task for column in board.deciding]
     if len(field) == 1:
         text = f"It is the only configuration with scores on {say.listed(tasks)}. Its mean score is {held_out}."
@@ -104,7 +104,7 @@ def _one_seed(unmeasured: list[Candidate]) -> Notice:
     return Notice([problem, "To settle it, run the same sweep again with ", Code(f"--set '{edits}'"), "."])
 
 
-def _defaults(board: Scoreboard, candidates: list[Candidate], tuned: Selection) -> Iterator[Element]:
+def _defaults(board: Scoreboard, candidates: list[Candidate], tuned: Contender) -> Iterator[Element]:
     """One sentence for each method that was also run with no flags."""
     defaults = [*filter(None, (cross_validate([each], board.deciding) for each in candidates if _is_default(each)))]
     if not defaults:
@@ -131,13 +131,13 @@ def _is_default(candidate: Candidate) -> bool:
 
 def _methods(board: Scoreboard, candidates: list[Candidate], leader: str, names: list[str]) -> Iterator[Element]:
     methods = by_method(candidates)
-    selections = {method: tuned for method, own in methods.items() if (tuned := cross_validate(own, board.deciding))}
-    if len(selections) < 2:
+    contenders = {method: tuned for method, own in methods.items() if (tuned := cross_validate(own, board.deciding))}
+    if len(contenders) < 2:
         return
-    error_rate = _RATE / comb(len(selections), 2)  # Any of them could have led.
-    order = sorted(selections, key=lambda method: (-score_of(selections[method]), method != leader))
+    error_rate = _RATE / comb(len(contenders), 2)  # Any of them could have led.
+    order = sorted(contenders, key=lambda method: (-score_of(contenders[method]), method != leader))
     leads = {
-        method: compare(selections[leader], selections[method], error_rate) for method in order if method != leader
+        method: compare(contenders[leader], contenders[method], error_rate) for method in order if method != leader
     }
     name = say.method_name(leader)
     verdicts = grouped(leads, lambda method: _standing(leads[method]))
@@ -149,11 +149,11 @@ def _methods(board: Scoreboard, candidates: list[Candidate], leader: str, names:
             f"{say.method_name(order[0])} comes first in the next table, which scores each method on items that did "
             f"not choose its settings. The advice is {name} because it has the highest score on all the items."
         )
-    rows: list[list[Text]] = []
+    rows: list[list[Inline]] = []
     for method in order:
-        best, tried = selections[method].best, f"{len(methods[method]):,}"
+        best, tried = contenders[method].best, f"{len(methods[method]):,}"
         settings = say.flags(best.candidate.configuration, names), say.rule_aside(best)
-        held_out = say.score(score_of(selections[method]))
+        held_out = say.score(score_of(contenders[method]))
         rows.append([say.method_name(method), settings, tried, held_out, say.lead_cell(leads.get(method))])
     caption = f"The mean score on held-out halves. {say.LEADS}"
     heading = ["Method", "Settings", "Tried", "Held out", f"{name}'s lead"]
@@ -166,7 +166,7 @@ def _standing(lead: Lead) -> str:
 
 
 def _specialists(
-    board: Scoreboard, candidates: list[Candidate], tuned: Selection, names: list[str]
+    board: Scoreboard, candidates: list[Candidate], tuned: Contender, names: list[str]
 ) -> Iterator[Element]:
     """What to use for one kind of test set, where tuning for it alone clearly gains."""
     kinds = board.by_kind(board.deciding)
@@ -187,7 +187,7 @@ def _specialists(
 
 
 def _leaders(board: Scoreboard, leaders: list[Entry], names: list[str]) -> Table:
-    rows: list[list[Text]] = []
+    rows: list[list[Inline]] = []
     for entry in leaders:
         scores = entry.score, *(entry.candidate.score([column]) for column in entry.columns)
         rows.append(

@@ -8,14 +8,14 @@ from hyperwords.experiments.report.scoreboard import (
     EITHER_RULE,
     Candidate,
     Column,
+    Contender,
     Scoreboard,
-    Selection,
     by_method,
     by_rule,
     cross_validate,
 )
 from hyperwords.experiments.report.verdicts import SECTION_RATE, Lead, compare
-from hyperwords.rendering.elements import Element, Text
+from hyperwords.rendering.elements import Element, Inline
 from hyperwords.settings import Settings
 
 
@@ -24,7 +24,7 @@ class _Side(NamedTuple):
     admits: Callable[[Settings], bool] = lambda settings: True
     rule: str = EITHER_RULE
 
-    def tuned(self, candidates: list[Candidate], columns: list[Column]) -> Selection | None:
+    def tuned(self, candidates: list[Candidate], columns: list[Column]) -> Contender | None:
         own = [each for each in candidates if each.method == self.method and self.admits(each.configuration.settings)]
         return cross_validate(own, by_rule(columns, self.rule))
 
@@ -73,5 +73,5 @@ def elements(board: Scoreboard) -> Iterator[Element]:
         )
 
 
-def _verdict(lead: Lead) -> Text:
+def _verdict(lead: Lead) -> Inline:
     return [say.verdict(lead, "holds", "does not hold"), ": ", *say.lead_cell(lead)]

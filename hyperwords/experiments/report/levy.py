@@ -8,8 +8,8 @@ from hyperwords.experiments.report import wording as say
 from hyperwords.experiments.report.scoreboard import (
     Candidate,
     Column,
+    Contender,
     Scoreboard,
-    Selection,
     best_of,
     by_method,
     cross_validate,
@@ -17,7 +17,7 @@ from hyperwords.experiments.report.scoreboard import (
     score_of,
 )
 from hyperwords.experiments.report.verdicts import SECTION_RATE
-from hyperwords.rendering.elements import Aside, Code, Element, Paragraph, Table, Text
+from hyperwords.rendering.elements import Aside, Code, Element, Inline, Paragraph, Table
 from hyperwords.settings import OPTIONS
 
 _RATE = SECTION_RATE / 6  # For each of the tables that mark a winner.
@@ -119,7 +119,7 @@ def _winning_values(board: Scoreboard) -> Table | None:
             cells[name] = " : ".join(str(wins[value]) if value in tried else say.NONE for value in values[name])
         if len(own) > 1:
             rows.append([say.method_name(method), *cells.values()])
-    header: list[Text] = [
+    header: list[Inline] = [
         [OPTIONS[name].flag.removeprefix("--"), Aside(" : ".join(say.value_name(name, value) for value in own))]
         for name, own in values.items()
     ]
@@ -157,7 +157,7 @@ def _tuned_rows(board: Scoreboard, groups: Mapping[int, list[Candidate]]) -> lis
 def _method_rows(
     board: Scoreboard,
     candidates: Iterable[Candidate],
-    choose: Callable[[list[Candidate], list[Column]], Selection | None],
+    choose: Callable[[list[Candidate], list[Column]], Contender | None],
     error_rate: float,
 ) -> list[list[str]]:
     methods = by_method(candidates)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from hyperwords.experiments.report import wording as say
 from hyperwords.experiments.report.scoreboard import Scoreboard, grouped
 from hyperwords.experiments.results import Results
-from hyperwords.rendering.elements import Bullets, Code, Element, Paragraph, Text
+from hyperwords.rendering.elements import Bullets, Code, Element, Inline, Paragraph
 
 
 def shortfall(results: Results) -> str:
@@ -24,7 +24,7 @@ def elements(board: Scoreboard) -> Iterator[Element]:
     results = board.results
     if results.pending:
         yield Paragraph("Run the same sweep command again to finish. It goes on where it stopped.")
-        items: list[Text] = []
+        items: list[Inline] = []
         for shard, runs in sorted(grouped(results.pending, lambda run: run.shard).items()):
             methods = say.listed([*dict.fromkeys(say.method_name(run.configuration.method) for run in runs)])
             where = [Code(f"--shard {shard}/{results.shards}"), ": "] if results.shards > 1 else []
@@ -40,6 +40,6 @@ def elements(board: Scoreboard) -> Iterator[Element]:
         yield Bullets([_gap(*gap, [*dict.fromkeys(name for _, name in named)]) for gap, named in gaps.items()])
 
 
-def _gap(task: str, reason: str, names: list[str]) -> Text:
+def _gap(task: str, reason: str, names: list[str]) -> Inline:
     who = say.listed(names if len(names) <= 6 else [*names[:5], f"{len(names) - 5:,} more"])
     return [Code(task), f", for {who}: {reason}"]

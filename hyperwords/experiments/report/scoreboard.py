@@ -15,7 +15,7 @@ from hyperwords.methods.records import METHODS
 EITHER_RULE = ""  # As a column's metric, it leaves 3CosAdd or 3CosMul to be chosen like a setting.
 
 Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
+_Key = TypeVar("_Key", bound=Hashable)
 
 
 class Column(NamedTuple):
@@ -84,7 +84,7 @@ class Entry(NamedTuple):
         return self._replace(part=part)
 
 
-class Selection(NamedTuple):
+class Contender(NamedTuple):
     """One side of a comparison. Its score is the mean of its entries'."""
 
     entries: list[Entry]
@@ -140,13 +140,13 @@ def ranked(candidates: Iterable[Candidate], columns: Sequence[Column]) -> list[E
     return sorted(_entries(candidates, columns, [ALL]), key=lambda entry: -entry.score)
 
 
-def best_of(candidates: Iterable[Candidate], columns: Sequence[Column]) -> Selection | None:
+def best_of(candidates: Iterable[Candidate], columns: Sequence[Column]) -> Contender | None:
     """The best on all the items, entered for the same items."""
     entries = ranked(candidates, columns)
-    return Selection(entries[:1], len(entries), entries[0]) if entries else None
+    return Contender(entries[:1], len(entries), entries[0]) if entries else None
 
 
-def cross_validate(candidates: Iterable[Candidate], columns: Sequence[Column]) -> Selection | None:
+def cross_validate(candidates: Iterable[Candidate], columns: Sequence[Column]) -> Contender | None:
     """The best on each half, entered for the other half. None if no candidate has a score on both."""
     entries = _entries(candidates, columns, HALVES)
 
@@ -156,19 +156,19 @@ def cross_validate(candidates: Iterable[Candidate], columns: Sequence[Column]) -
     if not entries:
         return None
     held_out = [best_on(tuned).on(other) for tuned, other in (HALVES, HALVES[::-1])]
-    return Selection(held_out, len(entries), best_on(ALL))
+    return Contender(held_out, len(entries), best_on(ALL))
 
 
-def score_of(selection: Selection | None) -> float:
-    return sum(entry.score for entry in selection.entries) / len(selection.entries) if selection else np.nan
+def score_of(contender: Contender | None) -> float:
+    return sum(entry.score for entry in contender.entries) / len(contender.entries) if contender else np.nan
 
 
 def by_method(candidates: Iterable[Candidate]) -> dict[str, list[Candidate]]:
     return grouped(candidates, lambda candidate: candidate.method)
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    groups: dict[Key, list[Item]] = {}
+def grouped(items: Iterable[Item], key: Callable[[Item], _Key]) -> dict[_Key, list[Item]]:
+    groups: dict[_Key, list[Item]] = {}
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return groups

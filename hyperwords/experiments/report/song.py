@@ -13,7 +13,7 @@ from hyperwords.experiments.report.scoreboard import Candidate, Scoreboard, best
 from hyperwords.experiments.report.verdicts import SECTION_RATE, compare
 from hyperwords.experiments.results import Results
 from hyperwords.methods.records import METHODS
-from hyperwords.rendering.elements import Aside, Element, Figure, Plot, Text
+from hyperwords.rendering.elements import Aside, Element, Figure, Inline, Plot
 from hyperwords.settings import preset
 
 _TAGGING = {"dev": "dev", "test": "test", "test_unseen": "test, unseen words"}
@@ -40,10 +40,10 @@ def _trainers(board: Scoreboard, trainers: list[Candidate], title: str, error_ra
     unlike = (name for name in VARIABLE if len(say.values_of(name, (each.configuration for each in trainers))) > 1)
     names, columns = {*board.results.varied, *unlike}, board.columns
     labels = {each: say.label(each.configuration, filter(names.__contains__, VARIABLE)) for each in trainers}
-    selections = {each: [best_of([each], [column]) for column in columns] for each in trainers}
-    rows: list[list[Text]] = []
+    contenders = {each: [best_of([each], [column]) for column in columns] for each in trainers}
+    rows: list[list[Inline]] = []
     for each, scores in zip(
-        trainers, say.winners_in_bold([*selections.values()], error_rate / 2, _percent), strict=True
+        trainers, say.winners_in_bold([*contenders.values()], error_rate / 2, _percent), strict=True
     ):
         spreads = (_spread(each.seed_scores(column)) for column in columns)
         rows.append([labels[each], *zip(scores, spreads, strict=True)])
@@ -54,7 +54,7 @@ def _trainers(board: Scoreboard, trainers: list[Candidate], title: str, error_ra
         others, rows = [each for each in trainers if each is not plain], []
         share = error_rate / 2 / (len(others) * len(columns))
         for each in others:
-            pairs = zip(selections[each], selections[plain], strict=True)
+            pairs = zip(contenders[each], contenders[plain], strict=True)
             leads = (compare(own, base, share) if own and base else None for own, base in pairs)
             rows.append([labels[each], *map(say.lead_cell, leads)])
         caption = f"Each score less that of SGNS (SG), not times 100. {say.LEADS}"
@@ -67,7 +67,7 @@ def _tagging(results: Results) -> Iterator[Element]:
         (data, metric) for data in dict.fromkeys(data for run in runs for data in run.tagging) for metric in _TAGGING
     ]
     names = say.varying(run.configuration for run in runs)
-    rows: list[list[Text]] = []
+    rows: list[list[Inline]] = []
     for own in grouped(runs, lambda run: run.name).values():
         first = own[0]
         is_sample = first.tokens != results.tokens and first not in results.baselines
@@ -76,7 +76,7 @@ def _tagging(results: Results) -> Iterator[Element]:
         scores = [[score for score in seeds if score is not None] for seeds in measured]
         rows.append([label, *([_percent(fmean(seeds)), _spread(seeds)] if seeds else say.NONE for seeds in scores)])
     if runs:
-        header: list[Text] = ["Method", *([data, Aside(_TAGGING[metric])] for data, metric in columns)]
+        header: list[Inline] = ["Method", *([data, Aside(_TAGGING[metric])] for data, metric in columns)]
         caption = f"The share of tokens tagged right. {_SEEDS} No lead is tested, so none is marked."
         yield say.table("Table 5. Part-of-speech tagging", caption, header, rows)
 

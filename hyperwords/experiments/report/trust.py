@@ -9,7 +9,7 @@ from hyperwords.evaluation.significance import ERROR_RATE
 from hyperwords.experiments.report import wording as say
 from hyperwords.experiments.report.scoreboard import Scoreboard, by_method, cross_validate, score_of
 from hyperwords.experiments.report.verdicts import SECTION_RATE, compare
-from hyperwords.rendering.elements import Element, Paragraph, Table, Text
+from hyperwords.rendering.elements import Element, Inline, Paragraph, Table
 
 
 def elements(board: Scoreboard) -> Iterator[Element]:
@@ -40,10 +40,10 @@ def _coverage(board: Scoreboard) -> Table:
 
 
 def _leads(board: Scoreboard) -> Iterator[Element]:
-    rows: list[list[Text]] = []
+    rows: list[list[Inline]] = []
     for column in board.deciding:
-        selections = filter(None, (cross_validate(own, [column]) for own in by_method(board.main).values()))
-        order = sorted(selections, key=score_of, reverse=True)
+        contenders = filter(None, (cross_validate(own, [column]) for own in by_method(board.main).values()))
+        order = sorted(contenders, key=score_of, reverse=True)
         if len(order) > 1:
             lead = compare(order[0], order[1], SECTION_RATE / len(board.deciding) / comb(len(order), 2))
             names = [f"{say.method_name(each.best.candidate.method)} {say.score(score_of(each))}" for each in order[:2]]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hyperwords.evaluation.significance import ERROR_RATE, Variance, jackknife_variance, margin, variance_of_mean
-from hyperwords.experiments.report.scoreboard import Column, Entry, Selection, grouped, score_of
+from hyperwords.experiments.report.scoreboard import Column, Contender, Entry, grouped, score_of
 
 ADVICE_RATE = ERROR_RATE / 2
 SECTION_RATE = ERROR_RATE / 8  # For each of the four other sections that give verdicts.
@@ -36,21 +36,21 @@ class Lead(NamedTuple):
         return self.seeds_known and not self.is_close
 
 
-def compare(first: Selection, second: Selection, error_rate: float) -> Lead:
+def compare(first: Contender, second: Contender, error_rate: float) -> Lead:
     """Both are on the same tasks. `error_rate` is this comparison's share."""
     return _lead(first, second, error_rate / (first.tried + second.tried))
 
 
-def clear_winner(selections: Sequence[Selection | None], error_rate: float) -> Selection | None:
+def clear_winner(contenders: Sequence[Contender | None], error_rate: float) -> Contender | None:
     """The one that is clearly ahead of each of the others, if there are others."""
-    order = sorted(filter(None, selections), key=score_of, reverse=True)
+    order = sorted(filter(None, contenders), key=score_of, reverse=True)
     tried = sum(each.tried for each in order)
     if len(order) > 1 and all(_lead(order[0], other, error_rate / tried).is_clear for other in order[1:]):
         return order[0]
     return None
 
 
-def _lead(first: Selection, second: Selection, tail: float) -> Lead:
+def _lead(first: Contender, second: Contender, tail: float) -> Lead:
     differences = (ours - theirs for ours, theirs in zip(_jackknifed(first), _jackknifed(second), strict=True))
     over_items = [jackknife_variance(each) for each in differences]
     over_seeds = [*_seed_variances(first), *_seed_variances(second)]
@@ -59,10 +59,10 @@ def _lead(first: Selection, second: Selection, tail: float) -> Lead:
     return Lead(score_of(first) - score_of(second), width, seeds_known=None not in over_seeds)
 
 
-def _jackknifed(selection: Selection) -> list[np.ndarray]:
-    """For each task, its share of the selection's score on each of the jackknife's samples."""
+def _jackknifed(contender: Contender) -> list[np.ndarray]:
+    """For each task, its share of the contender's score on each of the jackknife's samples."""
     shares = [
-        [_on_samples(entry, column) / len(entry.columns) for column in entry.columns] for entry in selection.entries
+        [_on_samples(entry, column) / len(entry.columns) for column in entry.columns] for entry in contender.entries
     ]
     return [np.mean(task, axis=0) for task in zip(*shares, strict=True)]
 
@@ -72,12 +72,12 @@ def _on_samples(entry: Entry, column: Column) -> np.ndarray:
     return np.mean([entry.candidate.rescorer.on_samples(each, column.metric, entry.part) for each in outcomes], axis=0)
 
 
-def _seed_variances(selection: Selection) -> Iterator[Variance | None]:
+def _seed_variances(contender: Contender) -> Iterator[Variance | None]:
     """None for one that has not been measured. Runs with the same seed may share their luck, so they are summed."""
-    for seeds, entries in grouped(selection.entries, lambda entry: tuple(_by_seed(entry))).items():
+    for seeds, entries in grouped(contender.entries, lambda entry: tuple(_by_seed(entry))).items():
         if len(seeds) > 1:
             totals = np.sum([[*_by_seed(entry).values()] for entry in entries], axis=0)
-            yield variance_of_mean(totals / len(selection.entries))
+            yield variance_of_mean(totals / len(contender.entries))
         elif any(entry.candidate.is_random for entry in entries):
             yield None
 

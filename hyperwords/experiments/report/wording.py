@@ -7,10 +7,10 @@ import numpy as np
 
 from hyperwords.experiments.configuration import RANDOM, Configuration
 from hyperwords.experiments.grid_keys import VARIABLE
-from hyperwords.experiments.report.scoreboard import Column, Entry, Selection, grouped, score_of
+from hyperwords.experiments.report.scoreboard import Column, Contender, Entry, grouped, score_of
 from hyperwords.experiments.report.verdicts import Lead, clear_winner
 from hyperwords.methods.records import METHODS
-from hyperwords.rendering.elements import Aside, Code, Strong, Table, Text
+from hyperwords.rendering.elements import Aside, Code, Inline, Strong, Table
 from hyperwords.settings import OPTIONS
 
 NONE = "—"
@@ -20,7 +20,9 @@ LEADS = "A lead is bold where it is clear. Its interval allows for the items, th
 WINNERS = "Bold marks a score that clearly beats its rivals, given the items, the seeds and the number of comparisons."
 
 
-def table(title: str, caption: Text, heading: Sequence[Text], rows: Sequence[Sequence[Text]], labels: int = 1) -> Table:
+def table(
+    title: str, caption: Inline, heading: Sequence[Inline], rows: Sequence[Sequence[Inline]], labels: int = 1
+) -> Table:
     """The first `labels` columns name a row, and the others hold figures."""
     return Table(heading, rows, ("<" * labels).ljust(len(heading), ">"), title=title, caption=caption, labels=labels)
 
@@ -29,7 +31,7 @@ def method_name(method: str) -> str:
     return "Random vectors" if method == RANDOM else METHODS[method].label
 
 
-def column_name(column: Column) -> Text:
+def column_name(column: Column) -> Inline:
     return [column.task, Aside("" if column.metric == "spearman" else column.metric)]
 
 
@@ -109,9 +111,9 @@ def lead_cell(lead: Lead | None) -> list[str]:
 
 
 def winners_in_bold(
-    rows: Sequence[Sequence[Selection | None]], error_rate: float, show: Callable[[float], str] = score
+    rows: Sequence[Sequence[Contender | None]], error_rate: float, show: Callable[[float], str] = score
 ) -> list[list[str]]:
-    """Each selection's score. Those of one column are rivals."""
+    """Each contender's score. Those of one column are rivals."""
     columns = list(zip(*rows, strict=True))
     winners = [clear_winner(column, error_rate / len(columns)) for column in columns]
     return [
