@@ -39,6 +39,7 @@ def named_model(call: Call, also_shown: Iterable[str] = (), name: str | None = "
     idle = {setting: reason for setting, (layout, reason) in ONLY_FOR.items() if layout != source.layout}
     for setting, reason in idle.items():
         call.ignore(setting, f"to {canonical_name(name)}, since {reason}")
-    shown = [*(setting for setting in LOADING if setting not in idle), *also_shown]
     call.typed = source.load_flags() | call.typed
+    # --eig and --neg are named even at their defaults, since results depend so much on them.
+    shown = [*(each for each in LOADING if each not in idle and (each in call.typed or each in ONLY_FOR)), *also_shown]
     return NamedModel(name, path, source, call.settings(shown=shown), call.runtime)

@@ -62,7 +62,8 @@ def write_archive(path: PathLike, archive: Archive) -> None:
         header["ngrams"] = {"tokens": list(ngrams.tokens), "centre": ngrams.centre.tolist(), "radius": ngrams.radius}
         arrays["ngrams"] = ngrams.vectors
     text = json.dumps(header, default=lambda value: np.asarray(value).tolist())
-    with blaming(path := Path(path)), TemporaryDirectory(prefix=".", dir=path.parent) as folder:
+    (path := Path(path)).parent.mkdir(parents=True, exist_ok=True)
+    with blaming(path), TemporaryDirectory(prefix=".", dir=path.parent) as folder:
         with (draft := Path(folder, path.name)).open("wb") as file:
             np.savez(file, **{_HEADER: np.frombuffer(text.encode(), np.uint8)}, **arrays)
         publish(draft, path)
@@ -79,7 +80,7 @@ def read_archive(path: PathLike) -> Archive:
             raise ValueError
         weights = Weights(name=os.fspath(path), words=words, contexts=words, tables=tables, ngrams=ngrams)
         weights.frequencies = None if counts is None else np.array(counts).reshape(len(words))
-        weights.provenance = _provenance(path, header)
+        weights.provenance, weights.takes_any_string = _provenance(path, header), ngrams is not None
         return Archive(weights, dict(header["load_flags"]), dict(header["attributes"]))
 
 

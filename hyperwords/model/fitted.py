@@ -147,6 +147,7 @@ class Weights(Fitted):
     tables: dict[str, np.ndarray]
     ngrams: Ngrams | None = None
     is_ranked: bool = False  # Whether its words are taken to come most frequent first, as is the custom in files.
+    takes_any_string: bool = False  # As gensim's FastText does: one that has none of the n-grams gets their centre.
 
     @classmethod
     def open(cls, stem: PathLike) -> Self:
@@ -160,6 +161,7 @@ class Weights(Fitted):
             raise InputError(paths[BORROWED], "this does not fit the model's vectors; run subwords again")
         is_ranked = bool(sidecar.get("ranked") or sidecar.get("history", {}).get("ranked"))
         notes = {"losses": sidecar["losses"]} if "losses" in sidecar else {}
+        labels["takes_any_string"] = bool(sidecar.get("any_string") or (guesser and "word2vec" in sidecar))
         return cls(tables=tables, ngrams=guesser, is_ranked=is_ranked, notes=notes, **labels)
 
     def tokens_of(self, table: str) -> Sequence[str]:
@@ -172,6 +174,8 @@ class Weights(Fitted):
             self.ngrams.save(draft)
         if self.is_ranked:
             draft.notes["ranked"] = True
+        if self.takes_any_string:
+            draft.notes["any_string"] = True
 
 
 class FastTextModel(Weights):

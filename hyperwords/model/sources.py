@@ -11,7 +11,7 @@ from hyperwords.formats.arrays import map_array
 from hyperwords.formats.artefact import SIDECAR, PathLike, Sidecar, beside, load_sidecar, reading
 from hyperwords.formats.fasttext import is_fasttext
 from hyperwords.formats.vocabulary import CONTEXTS, FREQUENCIES, WORDS, read_tokens
-from hyperwords.model.archive import is_archive, read_archive
+from hyperwords.model.archive import is_archive, read_archive, read_header
 from hyperwords.model.fitted import BORROWED, Factorization, FastTextModel, Fitted, Weights, WordContextMatrix
 from hyperwords.model.provenance import Provenance
 from hyperwords.settings import Runtime
@@ -53,12 +53,12 @@ class Source(NamedTuple):
 
     def provenance(self) -> Provenance:
         if self.is_archive():
-            return read_archive(self.stem).weights.provenance
+            return read_header(self.stem)[0]
         return Provenance.read(self.stem, self.sidecar())
 
     def load_flags(self) -> dict[str, Any]:
         """Those that the vectors had when the library saved them."""
-        return dict(read_archive(self.stem).load_flags) if self.is_archive() else self.sidecar().get("load_flags", {})
+        return read_header(self.stem)[1] if self.is_archive() else self.sidecar().get("load_flags", {})
 
     def open(self, runtime: Runtime | None = None) -> Fitted:
         for kind in (WordContextMatrix, Factorization, Weights):

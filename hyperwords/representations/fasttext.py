@@ -1,6 +1,6 @@
 """gensim's FastText class: Word2Vec, and then word forms and n-grams as `blend` has them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, cast
 
@@ -9,26 +9,10 @@ import numpy as np
 from hyperwords.corpus.corpus import CorpusSource
 from hyperwords.errors import UsageError
 from hyperwords.formats.artefact import PathLike
-from hyperwords.formats.ngrams import Ngrams
 from hyperwords.methods.blending import add_ngrams
 from hyperwords.model.fitted import Weights
 from hyperwords.representations.word2vec import Word2Vec
 from hyperwords.settings import OPTIONS, Settings
-from hyperwords.vectors.word_vectors import WordVectors
-
-
-class FastTextVectors(WordVectors):
-    """As in gensim, every string is `in` these and has a vector. `key_to_index` has the words that were seen."""
-
-    def __contains__(self, key: object) -> bool:
-        return (self.can_guess and isinstance(key, str)) or self.has_index_for(key)
-
-    def guess(self, words: Sequence[str]) -> np.ndarray:
-        """A string that has none of the n-grams gets the mean of all words."""
-        vectors = super().guess(words)
-        if (is_empty := ~vectors.any(axis=1)).any():
-            vectors[is_empty] = cast(Ngrams, self._current_guesser().ngrams).centre
-        return vectors
 
 
 class FastText(Word2Vec):
@@ -38,8 +22,6 @@ class FastText(Word2Vec):
     and n-grams are fitted to them; until then, callbacks see the trainer's own vectors. N-grams are not hashed, so
     `bucket` matters only when it is 0, which turns them off, as `max_n=0` does.
     """
-
-    _wv_class = FastTextVectors
 
     def __init__(
         self,
@@ -52,9 +34,7 @@ class FastText(Word2Vec):
         word_ngrams: int = 1,
         **keywords: Any,
     ) -> None:
-        if word_ngrams != 1:
-            raise UsageError(f"word_ngrams={word_ngrams!r} is not supported; for no n-grams, use max_n=0")
-        self.min_n, self.max_n, self.bucket = min_n, max_n, bucket
+        self.min_n, self.max_n, self.bucket, self.word_ngrams = min_n, max_n, bucket, word_ngrams
         self._lengths()
         super().__init__(sentences, corpus_file, **keywords)
 
@@ -64,7 +44,8 @@ class FastText(Word2Vec):
             spelt = add_ngrams(replace(weights, words=list(map(str, weights.words))), lengths, self._settings()[1])
             provenance = weights.provenance.after(weights.provenance.method, **lengths.values(["minn", "maxn"]))
             load_flags = {"spelling": 0} if np.any(np.asarray(locks) != 1) else {}  # Borrowing would move locked words.
-            self._hold(replace(spelt, words=weights.words, provenance=provenance), locks, **load_flags)
+            spelt = replace(spelt, words=weights.words, provenance=provenance, takes_any_string=True)
+            self._hold(spelt, locks, **load_flags)
 
     def _word_vectors(self) -> np.ndarray:
         """As they were before they borrowed, unless they have been changed since."""
@@ -82,6 +63,8 @@ class FastText(Word2Vec):
             self._finish()
 
     def _lengths(self) -> Settings | None:
+        if self.word_ngrams != 1:
+            raise UsageError(f"word_ngrams={self.word_ngrams!r} is not supported; for no n-grams, use max_n=0")
         if not self.bucket or self.max_n < self.min_n:
             return None
         kind = OPTIONS["minn"].kind

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import InitVar, dataclass, replace
 from itertools import islice
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -44,7 +44,7 @@ _ABSENT = {
         ("syn1", "score", "create_binary_tree"), "belongs to hierarchical softmax, which stays gensim's; use its class"
     ),
     **dict.fromkeys(
-        ("scan_vocab", "prepare_vocab", "prepare_weights", "init_weights", "update_weights", "reset_from"),
+        ("scan_vocab", "prepare_vocab", "prepare_weights", "init_weights", "update_weights"),
         "is gensim's own; use build_vocab or build_vocab_from_freq",
     ),
     **dict.fromkeys(("cum_table", "make_cum_table"), "is gensim's own; negatives follow ns_exponent and the counts"),
@@ -54,6 +54,7 @@ _ABSENT = {
         "is gensim's own; use its class",
     ),
     **dict.fromkeys(("most_similar", "similarity", "doesnt_match", "intersect_word2vec_format"), "is a method of wv"),
+    **dict.fromkeys(("load_fasttext_format", "load_binary_data"), "is gensim's own; hyperwords.load opens a .bin file"),
     "callbacks": "are not kept; give them to train",
     "trim_rule": "is not kept; give it to build_vocab",
     "iter": "is an older name of gensim's; use epochs",
@@ -68,8 +69,6 @@ class Word2Vec:
     Each epoch starts from `wv`, `syn1neg` and the attributes as they then are, so a callback may change them.
     `hashfxn` and `batch_words` change nothing, and the loss is known whatever `compute_loss` says.
     """
-
-    _wv_class: ClassVar[type[WordVectors]] = WordVectors
 
     sentences: InitVar[CorpusSource | None] = None
     corpus_file: InitVar[PathLike | None] = None
@@ -111,7 +110,7 @@ class Word2Vec:
         self.running_training_loss = self.total_train_time = 0.0
         self.min_alpha_yet_reached, self.effective_min_count = self.alpha, self.min_count
         self._drawn_seed = secrets.randbits(32)  # For seed=None
-        self._wv = self._wv_class(self._settings()[0].dim)
+        self._wv = WordVectors(self._settings()[0].dim)
         self._context_words, self._contexts = list[Any](), np.zeros((0, self.vector_size), np.float32)
         if sentences is not None or corpus_file is not None:
             text = self._passes(sentences, corpus_file)
@@ -198,6 +197,12 @@ class Word2Vec:
         counts = dict(sorted(word_freq.items(), key=lambda item: -item[1]))
         self._choose_words(counts, "the counts", self.wv.provenance, update, trim_rule, None)
         self.corpus_count, self.raw_vocab = corpus_count or 0, counts if keep_raw_vocab else {}
+
+    def reset_from(self, other_model: "Word2Vec") -> None:
+        """Start afresh, with another model's vocabulary."""
+        counts, wv = other_model._counts(), other_model.wv
+        self._choose_words(counts, wv.name, wv.provenance, False, lambda *_: _KEEP, None)
+        self.corpus_count = other_model.corpus_count
 
     def _choose_words(
         self,
@@ -397,7 +402,7 @@ class Word2Vec:
 
     def _open(self, weights: Weights, locks: np.ndarray, load_flags: Mapping[str, Any]) -> None:
         tables = {name: weights.tables[name] for name in ("words", "contexts")}
-        self._hold(replace(weights, tables=tables, ngrams=None), locks)
+        self._hold(replace(weights, tables=tables, ngrams=None, takes_any_string=False), locks)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}<vocab={len(self.wv)}, vector_size={self.vector_size}, alpha={self.alpha}>"

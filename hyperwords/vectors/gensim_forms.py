@@ -22,7 +22,7 @@ _IN_A_COPY = (
 )
 _OF_HASHED_NGRAMS = (
     *("vectors_vocab", "vectors_ngrams", "vectors_vocab_lockf", "vectors_ngrams_lockf", "buckets_word"),
-    *("adjust_vectors", "recalc_char_ngram_buckets", "init_post_load"),
+    *("adjust_vectors", "recalc_char_ngram_buckets", "init_post_load", "bucket", "compatible_hash"),
 )
 _RENAMED = {
     **{"vocab": "key_to_index, or get_vecattr for a count", "index2word": "index_to_key"},
@@ -32,6 +32,7 @@ _RENAMED = {
 ABSENT = {
     **dict.fromkeys(_IN_A_COPY, "is gensim's own; to_gensim() gives a copy of these vectors that has it"),
     **dict.fromkeys(_OF_HASHED_NGRAMS, "is gensim's own, since our n-grams are not hashed; use gensim's FastText"),
+    **dict.fromkeys(("min_n", "max_n"), "is here an attribute of the FastText, and not of its wv"),
     **{name: f"is an older name of gensim's; use {remedy}" for name, remedy in _RENAMED.items()},
 }
 

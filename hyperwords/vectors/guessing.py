@@ -19,9 +19,11 @@ _WORDS_PER_DIMENSION = 20
 class Guesser:
     """A model's n-grams. When the user moves the whole space, as by a rotation, their guesses move with it."""
 
-    def __init__(self, ngrams: Ngrams | FastTextFile, words: Sequence[str], matrix: VectorMatrix) -> None:
+    def __init__(
+        self, ngrams: Ngrams | FastTextFile, words: Sequence[str], matrix: VectorMatrix, takes_any_string: bool
+    ) -> None:
         """The words and the matrix are the model's own, which nothing changes."""
-        self._ngrams, self._words, self._first = ngrams, words, matrix
+        self._ngrams, self._words, self._first, self.takes_any_string = ngrams, words, matrix, takes_any_string
         self._watched: np.ndarray | None = None
         self._move: tuple[np.ndarray, np.ndarray] | None = None  # The linear part, and the shift
         self._moved, self._named = ngrams, set[str]()
@@ -33,6 +35,8 @@ class Guesser:
 
     def guess(self, words: Sequence[str]) -> np.ndarray:
         guesses = self._moved.guess(words)
+        if self.ngrams and self.takes_any_string:
+            guesses[~guesses.any(axis=1)] = self.ngrams.centre
         if self._move is None or self.ngrams:
             return guesses
         return (guesses @ self._move[0] + self._move[1]) * guesses.any(axis=1, keepdims=True)

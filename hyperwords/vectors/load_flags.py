@@ -79,7 +79,7 @@ def _contexts(fitted: Fitted, eig: float) -> Side:
     elif isinstance(fitted, Weights) and fitted.contexts:
         values = fitted.tables["contexts"]
     else:
-        raise UsageError(f"{fitted.name} has no context vectors, which --w+c and --contexts need; drop the flag")
+        raise UsageError(f"{fitted.name} has no context vectors, which --w+c and --contexts need; leave it out")
     counts = None if fitted.frequencies is None else counts_of(fitted.contexts, fitted.words, fitted.frequencies)
     return Side(fitted.contexts, finite(values, fitted.name), counts)
 

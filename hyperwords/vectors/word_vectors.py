@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Self, TypeAlias, Unpack, cast, overload
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypedDict, Unpack, cast, overload
 from warnings import warn
 
 import numpy as np
@@ -58,6 +58,13 @@ class _EvaluateKeywords(ScoringKeywords, RuntimeKeywords, total=False):
     device: str
 
 
+class _NearestKeywords(TypedDict, total=False):
+    min_count: int
+    contexts: bool
+    exact_case: bool
+    cpu: int | None
+
+
 class WordVectors:
     """A vector for each word. `fit` and `load` return these, and they have the methods of gensim's KeyedVectors.
 
@@ -99,7 +106,7 @@ class WordVectors:
         self._hold(side := word_side(fitted, self._settings))
         if isinstance(fitted, Weights) and not self._settings.w_plus_c:
             ngrams = fitted.file if isinstance(fitted, FastTextModel) and fitted.file.maxn else fitted.ngrams
-            self._guesser = ngrams and Guesser(ngrams, side.tokens, VectorMatrix(side.values))
+            self._guesser = ngrams and Guesser(ngrams, side.tokens, VectorMatrix(side.values), fitted.takes_any_string)
 
     def _hold(self, side: Side) -> None:
         self._numbers = VectorMatrix(side.values)
@@ -174,6 +181,7 @@ class WordVectors:
         if not tables:
             labels["contexts"] = ()
         ngrams = self._current_guesser().ngrams if self.can_guess else None
+        labels["takes_any_string"] = self._takes_any_string
         weights = Weights(tables={"words": values, **tables}, ngrams=ngrams, is_ranked=self._is_ranked, **labels)
         return weights, load_flags | ({"spelling": 0.0} if ngrams else {})  # They have borrowed already.
 
@@ -276,6 +284,10 @@ class WordVectors:
     def _is_ranked(self) -> bool:
         return isinstance(self.fitted, Weights) and self.fitted.is_ranked
 
+    @property
+    def _takes_any_string(self) -> bool:
+        return self._guesser is not None and self._guesser.takes_any_string
+
     def take(self, rows: ArrayLike) -> np.ndarray:
         """A dense copy of these rows of `matrix`."""
         return self._numbers.take(rows)
@@ -303,10 +315,14 @@ class WordVectors:
 
     def tokenize(self, text: str) -> list[str]:
         """The tokens that a text would have had in the model's corpus: cleaned, replaced and joined as that was."""
+        if not isinstance(text, str):
+            raise UsageError(f"tokenize takes one string, not {type(text).__name__}; call it for each text")
         return self.preparation.tokenize(text)
 
     def lookup(self, words: Iterable[str], exact_case: bool = False) -> np.ndarray:
         """The row of each word as it is typed, as the text was prepared, or in another letter case; or else -1."""
+        if isinstance(words, str):
+            raise UsageError(f"this takes a list of words, and {words!r} is one string; put it in brackets")
         return self.vocabulary.lookup(words, exact_case)
 
     def row(self, word: str, exact_case: bool = False) -> int:
@@ -366,9 +382,11 @@ class WordVectors:
         return iter(self.words)
 
     def __contains__(self, key: object) -> bool:
-        return self._held_row(key) >= 0
+        """As in gensim, every string is in the vectors of a `FastText`."""
+        return self.has_index_for(key) or (self._takes_any_string and isinstance(key, str))
 
-    has_index_for = __contains__
+    def has_index_for(self, key: object) -> bool:
+        return self._held_row(key) >= 0
 
     def __getitem__(self, keys: Key | Iterable[Key]) -> np.ndarray:
         """One word's vector, or a matrix with a row for each of several."""
@@ -414,9 +432,8 @@ class WordVectors:
                 raise UsageError(f"a vector here has {self.dim:,} numbers, not the shape {term.shape}")
             return QueryVector(term.astype(np.float32, copy=False))
         self._require_a_row_each()
-        if (row := self.index.get(cast(str, term), -1)) >= 0 and (
-            vector := self._numbers.row(row)
-        ).any():  # The usual case
+        row = self.index.get(cast(str, term), -1)
+        if row >= 0 and (vector := self._numbers.row(row)).any():  # The usual case, which must be quick
             return QueryVector(vector, [row])
         if (row := self._asked_row(term, exact_case)) >= 0 and (vector := self._numbers.row(row)).any():
             return QueryVector(vector, [row])
@@ -440,12 +457,14 @@ class WordVectors:
     # Neighbours
 
     @overload
-    def nearest(self, queries: str, top: int = ..., **how: Any) -> list[Neighbour]: ...
+    def nearest(self, queries: str, top: int = 10, **how: Unpack[_NearestKeywords]) -> list[Neighbour]: ...  # type: ignore[overload-overlap]
 
     @overload
-    def nearest(self, queries: Iterable[str], top: int = ..., **how: Any) -> list[list[Neighbour]]: ...
+    def nearest(
+        self, queries: Iterable[str], top: int = 10, **how: Unpack[_NearestKeywords]
+    ) -> list[list[Neighbour]]: ...
 
-    def nearest(  # type: ignore[misc]
+    def nearest(
         self,
         queries: str | Iterable[str],
         top: int = 10,

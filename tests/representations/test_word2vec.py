@@ -224,9 +224,10 @@ def test_fasttext_has_a_vector_for_every_string_and_the_same_after_loading():
     model = FastText(SENTENCES, **SMALL)
     model.save("model")
     words = ["rivera", "riverz", "字", ""]
-    for each in (FastText.load("model"), pickle.loads(pickle.dumps(model))):
-        assert all(word in each.wv for word in words) and each.wv[words].any(axis=1).all()
-        assert np.array_equal(each.wv[words], model.wv[words])
+    copies = [FastText.load("model").wv, pickle.loads(pickle.dumps(model)).wv]
+    for each in (*copies, hw.load("model"), hw.KeyedVectors.load(model.wv.save("vectors"))):
+        assert all(word in each for word in words) and each[words].any(axis=1).all()
+        assert np.array_equal(each[words], model.wv[words])
     assert model.wv.n_similarity(["riverz"], ["rivera"]) == pytest.approx(model.wv.similarity("riverz", "rivera"))
     assert np.array_equal(model.wv.get_sentence_vector(words), model.wv.get_mean_vector(words))
     plain = Word2Vec(SENTENCES, **SMALL)
@@ -240,3 +241,28 @@ def test_gensims_other_names_can_be_neither_read_nor_set(name):
     for use in (getattr, lambda *arguments: setattr(*arguments, 1)):
         with pytest.raises(AttributeError, match=f"{name} .*gensim's"):
             use(Word2Vec(), name)
+
+
+@pytest.mark.parametrize("name", ["Word2Vec", "FastText"])
+@needs("gensim")
+def test_each_of_gensims_names_is_here_or_says_why_not(name):
+    import gensim.models
+
+    theirs = getattr(gensim.models, name)(SENTENCES[:9], min_count=1, **SMALL, **{"bucket": 9} if "F" in name else {})
+    ours = getattr(hw, name)(SENTENCES, epochs=1, **SMALL)
+    for own, other in ((ours, theirs), (ours.wv, theirs.wv)):
+        for absent in (each for each in dir(other) if each[0] != "_" and not hasattr(own, each)):
+            with pytest.raises(AttributeError, match=f"^{absent} "):
+                setattr(own, absent, 1)
+
+
+def test_a_name_that_stays_gensims_says_so():
+    with pytest.raises(ImportError, match="LineSentence stays gensim's"):
+        from hyperwords import LineSentence  # noqa: F401
+
+
+def test_it_starts_afresh_from_anothers_vocabulary():
+    model, other = Word2Vec([["a", "b"] * 9], **SMALL), Word2Vec(SENTENCES, **SMALL)
+    model.min_count = 10**6
+    model.reset_from(other)
+    assert model.wv.key_to_index == other.wv.key_to_index and not model.syn1neg.any()

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from hyperwords import KeyedVectors
 from hyperwords.errors import UsageError
+from tests.reference.extras import needs
 
 pytestmark = [pytest.mark.usefixtures("in_tmp"), pytest.mark.filterwarnings("ignore:Call to deprecated")]
 
@@ -219,3 +220,13 @@ def test_vectors_can_be_built_by_hand():
     kv.vectors = MATRIX
     with pytest.raises(UsageError, match="63 vectors for 65 words"):
         kv.most_similar("100")
+
+
+@needs("torch")
+def test_torch_can_train_loaded_vectors_and_the_file_stays():
+    import torch
+
+    loaded = KeyedVectors.load(OURS.save("model"), mmap="r")
+    layer = torch.nn.Embedding.from_pretrained(torch.from_numpy(loaded.vectors), freeze=False)
+    layer.weight.data[0] -= 1
+    assert_same([loaded["w0"], KeyedVectors.load("model")["w0"]], [MATRIX[0] - 1, MATRIX[0]])

@@ -138,3 +138,10 @@ def test_only_a_file_of_the_models_own_has_the_replacements_and_none_has_a_folde
     assert not [name for name, data in contents.items() if b"/home/me" in data or Path.cwd().name.encode() in data]
     Path("m.replacements").unlink()
     assert hw.load("m").most_similar("war") == vectors.most_similar("war") and "Bismarck" not in hw.load("m")
+
+
+def test_a_string_is_not_taken_for_a_list_nor_a_list_for_a_text():
+    vectors = hw.WordVectors(blend())
+    for ask, given in ((vectors.lookup, "war"), (vectors.forms, "war"), (vectors.tokenize, ["war"])):
+        with pytest.raises(UsageError, match="one string"):
+            ask(given)
