@@ -124,7 +124,7 @@ class _Fitting:
     """From pairs to vectors."""
 
     # Shared by the count models and the trainers
-    cds: float = option(1.0, Real(0, 2), "Context distribution smoothing: the power of the contexts' counts.")
+    cds: float = option(1.0, Real(-2, 2), "Context distribution smoothing: the power of the contexts' counts.")
     neg: int | None = option(
         None,
         Whole(1, 10_000),
@@ -238,9 +238,6 @@ class Settings(_Scoring, _Loading, _Fitting, _Window, _Reading):
         """The named settings as a sidecar keeps them, which may be shared: with no folder, and no list from Python."""
         return {name: OPTIONS[name].recorded(value) for name, value in self.select(names).items()}
 
-    def identity(self, names: Iterable[str]) -> dict[str, Any]:
-        return self.values(name for name in names if name not in _LATER or name in self.changed())
-
     def changed(self, names: Iterable[str] | None = None) -> list[str]:
         """The names of those that are not at their defaults, among these or among all."""
         return [
@@ -306,24 +303,6 @@ LOADING = ("neg", *options_of(_Loading))  # A matrix of PMI can be shifted furth
 SCORING = tuple(options_of(_Scoring))
 RESOURCES = tuple(name for name in options_of(Runtime) if name != "device")
 STARTS = ("init", "extend")
-
-# These are on their way out: a step declares its own.
-_LATER = (
-    "format",
-    "text",
-    "metadata",
-    "where",
-    "rules",
-    *RESPELLING,
-    "extend",
-    "shuffle",
-    "svd_weight",
-    "minn",
-    "maxn",
-)
-_LATER += ("spelling",)
-TRAINING = ("dim", "neg", "cds", "epochs", "alpha", "negatives", "noise", "shuffle", *STARTS, "deterministic", "seed")
-NGRAMS = ("minn", "maxn")
 
 _SONG = {"thr": 5, "win": 5, "dyn": True, "del_sub": True, "del_rare": True, "sub": 1e-4, "sub_formula": "word2vec"}
 _SONG |= {"neg": 5, "cds": 0.75, "noise": "corpus", "dim": 200, "epochs": 5}

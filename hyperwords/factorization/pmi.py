@@ -30,8 +30,8 @@ def exp_pmi_matrix(counts: Counts, settings: Settings, runtime: Runtime) -> Word
 
 def exp_pmi(counts: Counts, cds: float) -> SparseMatrix:
     """A view of e^PMI = #(w,c) * sum #(c')^cds / (#(w) * #(c)^cds), worked out in float64 and rounded once."""
-    seen = counts.context_totals > 0
-    smoothed = np.where(seen, (counts.context_totals / counts.context_totals.max()) ** cds, 0)
+    shares = counts.context_totals / counts.context_totals.max()
+    smoothed = np.power(shares, cds, where=shares > 0, out=np.zeros(len(shares)))
     per_word, per_context = _ratios(1, counts.word_totals), _ratios(smoothed.sum(), smoothed)
 
     def values(rows: Rows) -> np.ndarray:

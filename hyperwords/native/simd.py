@@ -232,6 +232,48 @@ def totals(_: Any, vectors: Any) -> Any:
 
 
 @intrinsic
+def joined(_: Any, two: Any) -> Any:
+    """Two short vectors as one."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: list[Any]) -> Any:
+        low, high = cgutils.unpack_tuple(builder, values[0])
+        return shuffle(builder, low, high, list(range(2 * SHORT)))
+
+    return VectorType(2 * SHORT)(two), generate
+
+
+@intrinsic
+def totals2(_: Any, firsts: Any, seconds: Any) -> Any:
+    """The totals of twice up to SHORT vectors, as two short vectors joined. They are added as they are transposed."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: list[Any]) -> Any:
+        def add_halves(parts: list[Any], run: int) -> list[Any]:
+            """Add neighbouring runs of lanes, and put the sums of two vectors in one."""
+            block = 4 if run == 1 else LANES
+            evens = [
+                start + side + lane
+                for start in range(0, LANES, block)
+                for side in (0, LANES)
+                for lane in range(block)
+                if lane // run % 2 == 0
+            ]
+            odds, pairs = [lane + run for lane in evens], zip(parts[::2], parts[1::2], strict=True)
+            return [builder.fadd(shuffle(builder, *pair, evens), shuffle(builder, *pair, odds)) for pair in pairs]
+
+        parts = []
+        for value in values:
+            own = cgutils.unpack_tuple(builder, value)
+            parts += own + own[-1:] * (len(own) % 2)
+            parts += [ir.Constant(own[0].type, [-0.0] * LANES)] * (-len(parts) % SHORT)
+        # Shuffles within a block of four lanes are the cheap ones, so two rounds of those come first.
+        for run in (1, 1, 4, 4)[: LANES.bit_length() - 1]:
+            parts = add_halves(parts, run)
+        return shuffle(builder, parts[0], parts[-1], list(range(2 * SHORT)))
+
+    return VectorType(2 * SHORT)(firsts, seconds), generate
+
+
+@intrinsic
 def weighted_sum(_: Any, numbers: Any, vectors: Any, start: Any) -> Any:
     """`start + numbers[0] * vectors[0] + numbers[1] * vectors[1] + ...`, where the numbers fill whole vectors."""
 

@@ -57,7 +57,8 @@ class Planner:
     def __init__(self, model: Model, settings: Settings) -> None:
         self.model, self.negatives, self.shared = model, settings.k, settings.negatives == "shared"
         self.pooled, self.directed = bool(model.pooling), model.directed
-        self.noise = noise.alias_table(np.where(model.target_counts > 0, model.target_counts**settings.cds, 0.0))
+        counts = model.target_counts.astype(np.float64)
+        self.noise = noise.alias_table(np.power(counts, settings.cds, where=counts > 0, out=np.zeros_like(counts)))
 
         # A pooled input meets all of a target's vectors at once, so they are one long row.
         slots = len(model.slot_names)

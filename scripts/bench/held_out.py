@@ -31,6 +31,10 @@ class Tests:
     def __init__(self, similarity: Sequence[str], analogies: str) -> None:
         self.pairs, self.analogies = [load_similarity_task(name) for name in similarity], load_analogy_task(analogies)
 
+    def words(self) -> set[str]:
+        paired = (word for task in self.pairs for pair in task.pairs for word in pair)
+        return {word.lower() for word in (*paired, *self.analogies.questions.words)}
+
     def outcomes(self, space: WordVectors, runtime: Runtime) -> Outcomes:
         found: Outcomes = {}
         settings = Settings(oov="guess" if space.can_guess else "zero")

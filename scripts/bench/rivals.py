@@ -1,7 +1,8 @@
 """Score blend beside fastText and gensim's skip-gram on one corpus, and print a Markdown table.
 
-Each run is saved as it ends. A peer is not run again, and blend only when hyperwords has changed. fastText is left out
-unless its module is installed (`pip install fasttext-wheel`).
+Some words that no test set has are renamed first, as look-alikes of others. Each run is saved as it ends. A
+peer is not run again, and blend only when hyperwords has changed. fastText is left out unless its module is
+installed (`pip install fasttext-wheel`).
 """
 
 import argparse
@@ -22,6 +23,7 @@ from hyperwords.formats.artefact import digest_files
 from hyperwords.settings import Runtime, Settings
 from hyperwords.stages.cleaning import clean_corpus
 from scripts.bench.held_out import MEASURES, Score, Tests
+from scripts.bench.look_alikes import KINDS, Planted, found_near, plant
 from scripts.bench.measure import PYTHON, measure
 from scripts.bench.records import Records, say, table
 
@@ -31,6 +33,7 @@ SIMILARITY = {
     "de": ["de_gur350", "de_schm280", "de_simlex999", "de_ws353_relatedness", "de_ws353_similarity", "de_zg222"],
 }
 ANALOGIES = {"en": "google", "de": "de_google"}
+ENDINGS = {"en": ("s", "er", "ed", "ing"), "de": ("s", "er", "en", "e")}
 
 
 def compare(options: argparse.Namespace) -> None:
@@ -38,6 +41,7 @@ def compare(options: argparse.Namespace) -> None:
     tests, records, runtime = Tests(sets, ANALOGIES[options.language]), Records(folder), Runtime(cpu=options.cpu)
     folder.mkdir(parents=True, exist_ok=True)
     clean_corpus([options.corpus], folder / "corpus.txt", Settings(), runtime)
+    planted = plant(folder / "corpus.txt", ENDINGS[options.language], tests.words())
     names = ", ".join(Path(name).stem for name in sets)
     records.begin(f"the text {digest_files([folder / 'corpus.txt'])[:12]}, --cpu {runtime.threads} and {names}")
     source = digest_files(sorted(Path(hyperwords.__file__).parent.rglob("*.py")))
@@ -51,12 +55,12 @@ def compare(options: argparse.Namespace) -> None:
             name, version = f"{system}-{seed}", source if system == "blend" else ""
             if not records.has(name):
                 say(f"{name} ...")
-                seconds = _run(system, seed, folder, tests, runtime)
+                seconds = _run(system, seed, folder, tests, planted, runtime)
                 records.save(name, {"system": system, "version": version, "problem": "", **seconds})
     print(records.machine, "", report(records, tests), sep="\n")
 
 
-def _run(system: str, seed: int, folder: Path, tests: Tests, runtime: Runtime) -> dict[str, float]:
+def _run(system: str, seed: int, folder: Path, tests: Tests, planted: Planted, runtime: Runtime) -> dict[str, float]:
     """Train, keep the outcome of each item, and delete the model."""
     with TemporaryDirectory(dir=folder) as work:
         if system == "blend":  # Kernels are compiled once for a machine, and not on the clock.
@@ -66,7 +70,8 @@ def _run(system: str, seed: int, folder: Path, tests: Tests, runtime: Runtime) -
         run = measure(f"{PYTHON} -m scripts.bench.peers {arguments}", Path(work))
         if run.problem:
             raise HyperwordsError(f"{system} {run.problem}")
-        outcomes = tests.outcomes(hyperwords.load(Path(work, "model")), runtime)
+        vectors = hyperwords.load(Path(work, "model"))
+        outcomes = tests.outcomes(vectors, runtime) | found_near(vectors, planted)
     np.savez_compressed(folder / f"{system}-{seed}.npz", allow_pickle=False, **outcomes)
     return {"cpu_seconds": run.cpu_seconds, "seconds": run.seconds}
 
@@ -79,11 +84,14 @@ def report(records: Records, tests: Tests) -> str:
         if names := [name for name, record in records.results.items() if record["system"] == system]:
             scores[system] = own = tests.scores([outcomes[name] for name in names], list(outcomes.values()))
             cells = [f"{own[name].value:.3f}" if name in own else "" for name in MEASURES]
+            near = (np.concatenate([outcomes[name][kind] for name in names]) for kind in KINDS)
+            cells += [f"{each.mean():.1%}" if len(each) else "" for each in near]
             times = (fmean(records.results[name][key] for name in names) for key in ("cpu_seconds", "seconds"))
             rows.append([system, str(len(names)), *cells, *(f"{seconds:.0f}" for seconds in times)])
     for peer in (peer for peer in SYSTEMS[1:] if {peer, "blend"} <= scores.keys()):
         rows.append([f"blend less {peer}", "", *_leads(scores["blend"], scores[peer])])
-    return table(["", "runs", *MEASURES, "CPU seconds", "clock seconds"], rows)
+    look_alikes = (f"look-alikes by {kind}" for kind in KINDS)
+    return table(["", "runs", *MEASURES, *look_alikes, "CPU seconds", "clock seconds"], rows)
 
 
 def _leads(ours: dict[str, Score], theirs: dict[str, Score]) -> Iterator[str]:
