@@ -1,5 +1,6 @@
 """No command replaces a file that it reads. A hard link makes an output and an input the same file."""
 
+import re
 import shutil
 from contextlib import chdir
 from pathlib import Path
@@ -48,5 +49,5 @@ def test_an_output_that_is_an_input_is_refused(cli, inputs, line):
             shutil.rmtree("out", ignore_errors=True)
             Path("out").mkdir()
             output.hardlink_to(source)
-            assert "would replace an input" in cli(*words, code=1).error, (source, output)
+            assert re.search("would (replace an input|be replaced)", cli(*words, code=1).error), (source, output)
             assert output.samefile(source)

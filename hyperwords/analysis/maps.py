@@ -225,10 +225,8 @@ def wordmap(
     ]
     members = [rows[centrality[labels[centrality] == label]].tolist() for label in range(labels.max() + 1)]
     # A cluster is known by its first words, which should not be one word thrice.
-    members = [
-        dict.fromkeys(first + own) for first, own in zip(_commonest_forms(vectors, members), members, strict=True)
-    ]
-    groups = [[vectors.words[row] for row in own] for own in members]
+    ordered = (first + own for first, own in zip(_commonest_forms(vectors, members), members, strict=True))
+    groups = [[vectors.words[row] for row in dict.fromkeys(own)] for own in ordered]
     listed = asked.words if around else []
     return WordMap(
         mapped, groups, float(np.mean(kept)), listed, asked.missing, choice, nearest, vectors, searched, min_count

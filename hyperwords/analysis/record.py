@@ -8,7 +8,6 @@ import os
 import shlex
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
@@ -228,10 +227,7 @@ class Record:
 
     def sharing(self) -> Callable[[Any], Any]:
         """`shareable`, for many values."""
-        typed = [*self.command, *(text for _, text in _texts(self.arguments))]
-        # A model that was named by its folder keeps that name, as out/blend does.
-        folders = set(map(Path, self.command))
-        return without_folders(typed + [name for name in self._names() if Path(name).parent not in folders])
+        return without_folders([*self.command, *(text for _, text in _texts(self.arguments)), *self._names()])
 
     def _names(self) -> list[str]:
         return [*(each.name for each in self.vectors), *(each.name for each in self.corpora), *self.word_lists]

@@ -35,7 +35,9 @@ def without_folders(typed: Iterable[str | os.PathLike[str]]) -> Callable[[Any], 
 
 
 def _names(paths: list[str]) -> dict[str, str]:
-    """Each path's last name. Those that would be alike are numbered."""
+    """Each path's last name. Those that would be alike are numbered, and one in a named folder goes with that."""
+    folders = set(map(Path, paths))
+    paths = [path for path in paths if Path(path).parent not in folders]
     totals, so_far, names = Counter(Path(path).name for path in paths), Counter[str](), {}
     for path in paths:
         name = Path(path).name

@@ -254,7 +254,7 @@ def test_dense_vectors_are_tagged_with_beside_a_random_baseline(cli, monkeypatch
         (["grid.toml", "my.txt", "my.txt/out"], "cannot write here"),
         (["--thr=9999", "grid.toml", "my.txt", "out"], "--thr"),
         (["--dry-run", "--thr=9999", "grid.toml", "my.txt", "out"], "--thr"),
-        (["--stop=absent.txt", "grid.toml", "my.txt", "out"], "--stop found no file"),
+        (["--stop=absent.txt", "grid.toml", "my.txt", "out"], "absent.txt: there is no such file"),
         (["--set", 'similarity = ["absent.txt"]', "grid.toml", "my.txt", "out"], "no such file or test set"),
         (["grid.toml", "grid.toml", "out"], "covers too little of every test set"),
     ],

@@ -32,7 +32,7 @@ def test_flags(cli, flags, expected):
 def test_output_to_a_compressed_file_with_a_sidecar(cli):
     assert cli("clean_corpus", "b", "-o", "new/clean.gz").out == ""
     assert gzip.decompress(Path("new/clean.gz").read_bytes()) == b"four\n"
-    assert json.loads(Path("new/clean.gz.json").read_text())["settings"]["lines"] == "keep"
+    assert json.loads(Path("new/clean.gz.json").read_text())["settings"]["lines"] == "auto"
 
 
 @pytest.mark.parametrize(

@@ -62,11 +62,11 @@ def test_the_best_epoch_on_dev_is_scored_and_a_seed_repeats(caplog):
         caplog.clear()
         with caplog.at_level("INFO", "hyperwords"):
             result = tagging.pos_baseline(FILES, Settings(dim=4, seed=seed), Runtime(cpu=1))
-        return result, [record.args[1] for record in caplog.records]
+        return result, [float(message.split()[2]) for message in caplog.messages]
 
     (result, curve), (_, again), (_, other) = run(1), run(1), run(2)
     assert curve == again != other
-    assert (result.accuracy["dev"], result.epoch) == (max(curve), np.argmax(curve) + 1)
+    assert (round(result.accuracy["dev"], 4), result.epoch) == (max(curve), np.argmax(curve) + 1)
     setbacks = [epoch for epoch in range(1, len(curve)) if curve[epoch] < max(curve[:epoch]) + LEAST_GAIN]
     assert (len(setbacks), setbacks[-1]) == (PATIENCE, len(curve) - 1)
 
@@ -104,13 +104,15 @@ def test_batches_hold_each_sentence_once_and_whole():
         (["--tags=penn", "VECTORS", "vectors.txt"], 2, "upos, xpos"),
         (["--dim=5", "VECTORS", "vectors.txt"], 2, "without --random"),
         (["--random", "--w+c"], 2, "random vectors"),
-        (["--random", "--dim=100000"], 2, "lower --dim"),
+        (["--random", "--dim=100000"], 2, "from 1 to 10,000"),
         (["VECTORS", "foreign.txt"], 1, "training tokens are covered"),
         (["-o", "dev.txt", "--random"], 1, "replace an input"),
     ],
 )
 def test_refusals(cli, words, code, message):
-    Path("pmi.npz").touch()
+    if "PPMI" in words:
+        Path("counts").write_text("2 a b\n1 c d\n")
+        cli("counts2ppmi", "counts", "pmi")
     Path("foreign.txt").write_text("chat 1 0\nchien 0 1\n")
     assert message in cli("pos_eval", *words, *FILES, code=code).error
 
