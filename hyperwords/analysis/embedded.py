@@ -4,11 +4,13 @@ from os import PathLike
 from pathlib import Path
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
-from hyperwords.analysis.mentions import Contexts, sampled_mentions, sum_by
+from hyperwords.analysis.mentions import Contexts, Mentions, ids_around, sampled_mentions
 from hyperwords.corpus.corpus import Corpus
 from hyperwords.errors import InputError
 from hyperwords.formats.arrays import map_array, unit_rows
+from hyperwords.native.threads import ordered_map
 from hyperwords.progress import log
 from hyperwords.vectors.word_vectors import WordVectors
 
@@ -17,6 +19,9 @@ _ENOUGH_TOKENS = 4_000_000  # To fit a transform on. Of a larger corpus, stretch
 _MOST_EXAMPLES = 10_000  # Words that it is fitted on
 _FEWEST_EXAMPLES = 10
 _ENOUGH_MENTIONS = 100  # Of one such word. More would cost time, and hardly move its mean.
+_WORDS_TO_CHOOSE_ON = 2_000  # Of those, for the choice of the ridge
+_CONTEXT_WORDS_AT_ONCE = 2**19
+_MOST_THREADS = 4
 _RIDGES = np.logspace(-6, 0, 7)  # As shares of the mean squared singular value
 
 
@@ -42,6 +47,27 @@ class EmbeddedCorpus:
     def contexts(self, win: int) -> Contexts:
         return Contexts(self.corpus, self.rows, self.matrix, win)
 
+    def pooled_contexts(self, mentions: Mentions, pools: np.ndarray, win: int) -> tuple[np.ndarray, np.ndarray]:
+        """For each pool, the sum of its mentions' mean contexts, and how many have one. No mention's own is formed."""
+        count, step = int(pools.max(initial=-1)) + 1, _CONTEXT_WORDS_AT_ONCE // (2 * win)
+
+        def added(start: int) -> tuple[np.ndarray, np.ndarray]:
+            order = start + np.argsort(pools[start : start + step], kind="stable")
+            ids = ids_around(self.corpus, mentions.take(order), win)
+            rows = np.where(ids >= 0, self.rows[ids], -1)
+            known = (rows >= 0).sum(axis=1)
+            ends = np.cumsum(np.bincount(pools[order], known, count), dtype=np.int64)
+            cells = np.repeat(1 / np.maximum(known, 1).astype(np.float32), known), rows[rows >= 0], np.append(0, ends)
+            sums = csr_matrix(cells, (count, len(self.matrix))) @ self.matrix
+            return sums, np.bincount(pools[order][known > 0], minlength=count)
+
+        sums, sizes = np.zeros((count, self.matrix.shape[1]), np.float32), np.zeros(count, np.int64)
+        threads = min(self.corpus.runtime.threads, _MOST_THREADS)
+        for some, seen in ordered_map(added, range(0, len(pools), step), threads):
+            sums += some
+            sizes += seen
+        return sums, sizes
+
 
 def matrix_to_average(vectors: WordVectors) -> np.ndarray:
     """Our own models have the unit rows of their vectors.txt. Others' keep the lengths that published work uses."""
@@ -61,14 +87,11 @@ def fit_transform(text: EmbeddedCorpus, win: int, seed: int = 1) -> np.ndarray:
     examples = examples[: max(np.count_nonzero(counts[examples] >= 20), 3 * dim)]
     chances = np.zeros(len(counts))
     chances[examples] = _ENOUGH_MENTIONS / counts[examples]
-    contexts, sums, seen = text.contexts(win), np.zeros((len(examples), dim)), np.zeros(len(examples))
-    for batch, means in map(contexts.means, sampled_mentions(text.corpus, chances, seed, every)):
-        words, which, times = np.unique(np.searchsorted(examples, batch.ids), return_inverse=True, return_counts=True)
-        sums[words] += sum_by(which, means)
-        seen[words] += times
-    met = seen > 0
-    if met.sum() < _FEWEST_EXAMPLES:
-        problem = f"only {met.sum()} of its words have vectors and contexts, which is too few to fit a transform"
+    mentions = Mentions.joined(sampled_mentions(text.corpus, chances, seed, every))
+    sums, seen = text.pooled_contexts(mentions, np.searchsorted(examples, mentions.ids), win)
+    met = np.flatnonzero(seen)
+    if len(met) < _FEWEST_EXAMPLES:
+        problem = f"only {len(met)} of its words have vectors and contexts, which is too few to fit a transform"
         raise InputError(text.corpus.name, f"{problem}; use more text, or give --transform")
     roots = np.sqrt(np.log1p(counts[examples[met], None]))
     transform, cosine = _ridge(sums[met] / seen[met, None] * roots, text.matrix[text.rows[examples[met]]] * roots)
@@ -100,11 +123,11 @@ def _rows_of(vectors: WordVectors, corpus: Corpus) -> np.ndarray:
 def _ridge(contexts: np.ndarray, words: np.ndarray) -> tuple[np.ndarray, float]:
     """The transform, and the mean cosine between a word and what a fit without it makes of its contexts."""
     squares, directions = np.linalg.eigh(contexts.T @ contexts)
-    turned = contexts @ directions
-    products, turned_squares = turned.T @ words, turned**2
+    products, tried = directions.T @ (contexts.T @ words), slice(None, None, -(-len(words) // _WORDS_TO_CHOOSE_ON))
+    turned, words = contexts[tried] @ directions, words[tried]
 
     def errors(ridge: float) -> np.ndarray:
-        leverage = turned_squares @ (1 / (squares + ridge))
+        leverage = turned**2 @ (1 / (squares + ridge))
         return (words - turned @ (products / (squares + ridge)[:, None])) / (1 - leverage)[:, None]
 
     ridge = min(_RIDGES * squares.mean(), key=lambda ridge: np.linalg.norm(errors(ridge)))

@@ -22,7 +22,7 @@ from hyperwords.analysis.axes import KOZLOWSKI, between, find_poles
 from hyperwords.analysis.embedded import EmbeddedCorpus, fit_transform, read_transform
 from hyperwords.analysis.figures.canvas import few, plain
 from hyperwords.analysis.figures.estimates import Estimate, draw_groups, draw_rows, fit_rows
-from hyperwords.analysis.mentions import Contexts, Mentions, Query, ids_around, sampled_mentions, sum_by
+from hyperwords.analysis.mentions import Mentions, Query, ids_around, sampled_mentions, sum_by
 from hyperwords.analysis.regression import Pooling, Pools, Term, terms, time_notes
 from hyperwords.analysis.result import Result, blockquote
 from hyperwords.corpus.corpus import CorpusSource
@@ -261,7 +261,7 @@ def usage(
     for column in (each for each in columns if each.numbers is None):
         require_few(column.name, len(column.levels))
     units = None if unit == "mention" else choose_units(documents, unit, columns)
-    sampler = Sampler(text.contexts(win), columns, units, seed)
+    sampler = Sampler(text, win, columns, units, seed)
     census = sampler.census(query)
     matrix = fit_transform(text, win, seed) if transform is None else read_transform(transform, model.dim)
     sample = sampler.sample(query, census, matrix)
@@ -300,10 +300,8 @@ def usage(
 def _effect(term: Term, peers: list[dict[tuple[str, str | None], float]], random: np.random.Generator) -> Effect:
     if not term.testable:
         return Effect(term.name, term.against, term.squared_norm)
-    size, theirs = (
-        term.corrected(),
-        [each[term.name, term.against] for each in peers if (term.name, term.against) in each],
-    )
+    size, key = term.corrected(), (term.name, term.against)
+    theirs = [each[key] for each in peers if key in each]
     rank = (1 + sum(each > size for each in theirs), 1 + len(theirs)) if len(theirs) >= _FEWEST_PEERS else (None, None)
     return Effect(term.name, term.against, term.squared_norm, size, *term.permutation_test(PERMUTATIONS, random), *rank)
 
@@ -331,9 +329,9 @@ class Sample(NamedTuple):
 class Sampler:
     """Pools the mentions of a word, in memory that does not grow with their number. With no units, each is its own."""
 
-    def __init__(self, contexts: Contexts, by: Sequence[Variable], units: Units | None, seed: int) -> None:
-        self._contexts, self._corpus, self._by, self._units, self._seed = contexts, contexts.corpus, by, units, seed
-        self._pooling = Pooling(by, len(self._corpus.documents))
+    def __init__(self, text: EmbeddedCorpus, win: int, by: Sequence[Variable], units: Units | None, seed: int) -> None:
+        self._text, self._corpus, self._by, self._units, self._seed = text, text.corpus, by, units, seed
+        self._contexts, self._pooling = text.contexts(win), Pooling(by, len(text.corpus.documents))
 
     def census(self, query: Query) -> Pools:
         """All the pools, with no vectors. A mention counts if it has every label, and a known word near it."""
@@ -381,11 +379,15 @@ class Sampler:
         mentions = Mentions.joined(sampled_mentions(self._corpus, chances, self._seed))
         mentions = mentions.take(self._pooling.complete[mentions.documents])
         for some in (peers[at : at + _PEERS_AT_ONCE] for at in range(0, len(peers), _PEERS_AT_ONCE)):
-            batch, means = self._contexts.means(mentions.take(np.isin(mentions.ids, some)))
-            for own in (batch.ids == peer for peer in np.unique(batch.ids)):
-                pools = self._pooling.pooled(means[own], self._units_at(batch.starts[own]), batch.documents[own])
+            batch = mentions.take(np.isin(mentions.ids, some))
+            keys, key = np.unique(self._keys(batch), return_inverse=True)
+            pairs, pool = np.unique(batch.ids * len(keys) + key, return_inverse=True)
+            words, key = np.divmod(pairs, len(keys))
+            sums, sizes = self._text.pooled_contexts(batch, pool, self._contexts.win)
+            pools = self._pooling.pools(keys[key], sums @ transform.T.astype(np.float32), sizes)
+            for word in np.unique(words[sizes > 0]):
                 with suppress(HyperwordsError):  # Only one group has it.
-                    fitted = terms(pools._replace(sums=pools.sums @ transform.T), self._by, self._units is None)
+                    fitted = terms(pools.only((words == word) & (sizes > 0)), self._by, self._units is None)
                     found.append({(each.name, each.against): each.corrected() for each in fitted if each.testable})
         return found
 
@@ -398,10 +400,8 @@ class Sampler:
         return np.sort(order[np.argsort(turns, kind="stable")[:_MOST_POOLS]])
 
     def _keys(self, mentions: Mentions) -> np.ndarray:
-        return self._pooling.keys(self._units_at(mentions.starts), mentions.documents)
-
-    def _units_at(self, places: np.ndarray) -> np.ndarray:
-        return self._units.at(places) if self._units else places
+        units = self._units.at(mentions.starts) if self._units else mentions.starts
+        return self._pooling.keys(units, mentions.documents)
 
 
 # What each group is like

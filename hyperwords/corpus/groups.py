@@ -27,7 +27,9 @@ _FEWEST_TO_SHUFFLE = 7  # Six units divide in only ten ways, so p could not be b
 _FEWEST_DATES = 20  # For a column of --by to be its own unit, as the years are in their periods
 _YEARS_IN_A_STRETCH = (5, 10, 20, 25, 50)
 # Shares of a label's variance. If one speaker in five is spread evenly over the groups, the speakers hold 0.8 of it.
-_ALL, _NEARLY_ALL, _PARTLY = 0.9, 0.7, 0.25
+_ALL, _NEARLY_ALL, _PARTLY = 0.9, 0.7, 0.1
+_FEWEST_TO_HOLD_A_PART = 10  # Values of a column. Fewer are kinds of document, and no speakers.
+_BEYOND_CHANCE = 3.5  # Standard deviations of a share
 _MOST_DOCUMENTS = 0.8
 _SHORTEST_COPY = 4  # Tokens. Shorter lines of running text, such as "Thank you", are the same by chance.
 _AS_FINE_AS_DOCUMENTS = 0.95  # Values for each document, as in a column of dates
@@ -204,14 +206,17 @@ class _Candidate(NamedTuple):
 
     def least_share(self) -> float:
         """At which it will do if no better column is there: beyond chance, and enough to mislead a test."""
-        if self.label.ordered:
+        if self.label.ordered or self.count < _FEWEST_TO_HOLD_A_PART:
             return _NEARLY_ALL
-        return min(max(_PARTLY, 4 / math.sqrt(len(self.units) - self.count)), _NEARLY_ALL)
+        by_chance = math.sqrt(2 * self.count / len(self.units) / (len(self.units) - self.count))
+        return min(max(_PARTLY, _BEYOND_CHANCE * by_chance), _NEARLY_ALL)
 
     def is_enough(self) -> bool:
         """Whether two groups could be told apart, and most documents are in groups that could."""
+        if self.count < _FEWEST_TO_SHUFFLE:
+            return False
         if self.label.numbers is not None and len(self.label.levels) > 2:
-            return self.count >= _FEWEST_TO_SHUFFLE
+            return True
         held = np.bincount(self._meetings()[1])
         second, first = np.sort(held)[-2:]
         can_differ = second >= MIN_UNITS and first + second >= _FEWEST_TO_SHUFFLE
@@ -259,9 +264,8 @@ def _candidates(metadata: Metadata, by: Sequence[Variable], counted: np.ndarray)
         consider(column, by)
     year = columns.get(column_named("year", columns) or "")
     has_speakers = any(share >= _ALL and each.column is not year and each.is_enough() for each, share in found)
-    if (
-        year and year.numbers is not None and not has_speakers
-    ):  # The label may belong to stretches of time, as war does.
+    # The label may belong to stretches of time, as war does.
+    if year and year.numbers is not None and not has_speakers:
         recurring = [label for label in by if not label.ordered and _recurs(label.codes[counted], year.codes[counted])]
         for step in _YEARS_IN_A_STRETCH if recurring else ():
             codes = np.unique(year.numbers // step, return_inverse=True)[1]
