@@ -124,7 +124,9 @@ class Term:
         critical = np.sort(by_chance)[-int(ERROR_RATE * (1 + permutations))]
         noise = max(size * critical / observed - bias, 0) if observed else size
         variance_along = ((influences @ self.coefficient) ** 2).sum() / size if size else 0
-        return _size_interval(size - bias, noise, margin([Variance(4 * variance_along, freedom)]) ** 2), float(p)
+        # `noise` spends the whole error rate on one side, as the test does, so the rest must spend less than its half.
+        spread = margin([Variance(4 * variance_along, freedom)], ERROR_RATE / 4) ** 2
+        return _size_interval(size - bias, noise, spread), float(p)
 
 
 def terms(pools: Pools, by: Sequence[Variable], by_mention: bool = False) -> list[Term]:
