@@ -1,10 +1,13 @@
 """Run gensim's own tests of Word2Vec and KeyedVectors, from its installed package, with our classes in their place.
 
 Usage:
-    gensim_tests.py [<name>...]
+    gensim_tests.py [--no-hs] [<name>...]
 
 Prints each test that does not pass, with its error, and then the counts, which docs/gensim.md reports. Names keep to the
 tests that have one of them in theirs. It needs `pip install gensim testfixtures`.
+
+Options:
+    --no-hs  Where a test asks for hierarchical softmax, which we lack, train by negative sampling.
 """
 
 import logging
@@ -22,15 +25,21 @@ MODULES = ("test_keyedvectors", "test_word2vec")
 OTHERS = ("TestWord2VecSentenceIterators", "TestWord2VecScripts", "LoadWord2VecFormatTest")
 
 
+class NegativeSampling(hw.Word2Vec):
+    def __init__(self, *arguments: Any, hs: int = 0, negative: int = 5, **keywords: Any) -> None:
+        super().__init__(*arguments, negative=negative or 5 * hs, **keywords)
+
+
 def cases(suite: Any) -> Iterator[unittest.TestCase]:
     for each in suite:
         yield from cases(each) if isinstance(each, unittest.TestSuite) else [each]
 
 
 def main() -> None:
-    names = docopt(__doc__)["<name>"] or [""]
+    arguments = docopt(__doc__)
+    names = arguments["<name>"] or [""]
     logging.getLogger("hyperwords").setLevel(logging.ERROR)
-    gensim.models.word2vec.Word2Vec = hw.Word2Vec
+    gensim.models.word2vec.Word2Vec = NegativeSampling if arguments["--no-hs"] else hw.Word2Vec
     gensim.models.keyedvectors.KeyedVectors = hw.KeyedVectors
     for module in MODULES:
         tests = cases(unittest.defaultTestLoader.loadTestsFromName(f"gensim.test.{module}"))

@@ -1,5 +1,6 @@
 """Where a value came from: the corpus, how its text was prepared, and the method with its settings."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
@@ -42,7 +43,8 @@ class Provenance:
     @classmethod
     def of(cls, corpus: Prepared) -> Self:
         """That of a text on which no step has run."""
-        return cls(corpus=PurePath(corpus.name).name or corpus.name, preparation=corpus.preparation)
+        name = os.fsencode(PurePath(corpus.name).name or corpus.name).decode(errors="replace")  # Whatever the locale
+        return cls(corpus=name, preparation=corpus.preparation)
 
     def after(self, method: str | None, /, **settings: Any) -> Self:
         """That of the value which a further step makes with these settings."""

@@ -63,9 +63,11 @@ def _words(fitted: Fitted, settings: Settings) -> Side:
     side = _sum_of_sides(fitted, settings) if settings.w_plus_c else _own_side(fitted, settings.eig)
     if not weight:
         return side
-    from hyperwords.factorization.relatives import borrow  # It brings in scipy, which most queries do without.
+    from hyperwords.factorization.relatives import borrow  # Most queries do without these two.
+    from hyperwords.vectors.older_blend import borrow_once
 
-    return side._replace(values=borrow(list(map(str, side.tokens)), side.values, side.counts, weight))
+    use = list(map(str, side.tokens)), side.values, side.counts
+    return side._replace(values=borrow_once(*use) if has_borrowed and weight == 1 else borrow(*use, weight))
 
 
 def context_side(fitted: Fitted, settings: Settings) -> Side:

@@ -1,4 +1,4 @@
-"""The examples of docs/library.md, on the text that they name."""
+"""The examples of the pages on the library, on the text that they name."""
 
 import doctest
 import os
@@ -10,17 +10,18 @@ import pytest
 from hyperwords.errors import HyperwordsError
 from hyperwords.stages.testsets import write_demo_corpus
 
-PAGE = Path(__file__).parents[2] / "docs/library.md"
+DOCS = Path(__file__).parents[2] / "docs"
 
 
-def test_each_example_prints_what_the_page_shows(in_tmp):
+@pytest.mark.parametrize("page", ["library.md", "gensim.md"])
+def test_each_example_prints_what_the_page_shows(in_tmp, page):
     try:
         write_demo_corpus("addresses.txt")
     except HyperwordsError as error:
         if os.environ.get("HYPERWORDS_REQUIRE_EXTRAS") == "1":
             raise
         pytest.skip(str(error))
-    examples = "\n".join(re.findall(r"```pycon\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL))
-    session = doctest.DocTestParser().get_doctest(examples, {}, PAGE.name, None, 0)
+    examples = "\n".join(re.findall(r"```pycon\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL))
+    session = doctest.DocTestParser().get_doctest(examples, {}, page, None, 0)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(session)
-    assert (failed, attempted > 25) == (0, True)
+    assert (failed, attempted > 5) == (0, True)

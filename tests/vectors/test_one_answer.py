@@ -14,6 +14,7 @@ from hyperwords.formats.ngrams import Ngrams
 from hyperwords.model.fitted import BORROWED, Factorization, Weights
 from hyperwords.model.provenance import Provenance
 from hyperwords.representations.representation_factory import create_representation, load_representation
+from hyperwords.vectors import older_blend
 from tests.reference.vectors import unit
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
@@ -113,6 +114,20 @@ def test_spelling_is_the_weight_of_the_borrowing(cli):
     cli("export", "stored", "vectors.txt")
     with pytest.raises(UsageError, match="name the model"):
         hw.load("vectors.txt", spelling=0)
+
+
+def test_an_older_model_borrows_once_and_the_cache_stays_small(monkeypatch):
+    monkeypatch.setattr(older_blend, "cache_folder", lambda: Path("cache"))
+    monkeypatch.setattr(older_blend, "FEWEST_WORDS", 0)
+    monkeypatch.setattr(older_blend, "MOST_KEPT", 2)
+    first = hw.WordVectors(blend()).matrix
+    with monkeypatch.context() as patch:
+        patch.setattr(older_blend, "borrow", None)
+        np.testing.assert_array_equal(hw.WordVectors(blend()).matrix, first)
+    next(Path("cache").iterdir()).write_bytes(b"damaged")
+    for use in (USE, USE[::-1], -USE):
+        np.testing.assert_array_equal(hw.WordVectors(blend(words=use)).matrix, borrow(WORDS, use, COUNTS))
+    assert len(list(Path("cache").iterdir())) == 2
 
 
 def test_guesses_move_with_the_space():
