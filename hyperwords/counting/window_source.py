@@ -11,7 +11,7 @@ from hyperwords.counting.tally import RowIndex, Tally, add, drain, entry, index_
 from hyperwords.formats.decimals import fit_decimals, to_units
 from hyperwords.formats.matrix import Rows
 from hyperwords.native.jit import inline, kernel
-from hyperwords.native.simd import CACHE_LINE_FLOATS, keep_rolled, prefetch
+from hyperwords.native.simd import CACHE_LINE_FLOATS, keep_rolled, pick, prefetch
 from hyperwords.native.threads import ordered_map, per_thread
 from hyperwords.progress import progress
 from hyperwords.settings import Runtime
@@ -21,6 +21,7 @@ _DECIMALS = 9
 _SMALLEST_DIGITS = 6  # The significant digits of the smallest weight, where that takes more decimals.
 _PASSAGE_BYTES = 32  # For each token.
 _AHEAD = 16
+_WAITING = 256  # Pairs
 _NEAR = 64  # The tokens of a window that are prefetched. The processor itself sees the rest of a wide one coming.
 _PACKED_REACH = 2**15 - 1  # Up to this, both ends of a window fit in one tag.
 
@@ -105,9 +106,13 @@ class WindowSource:
         contexts = 0 if symmetric else (words + 1) * slots
         threads = runtime.within(8 * (words + contexts) + _PASSAGE_BYTES * self._piece, 0.5).threads
         own_totals, totals = per_thread(lambda: (np.zeros(words, np.int64), np.zeros(contexts, np.int64)))
+        units_within = np.append(0, self._rule.units_by_place[windows.reach_left + 1 :].cumsum())
 
         def survey(span: range) -> tuple[int, int]:
-            return len(span), _add_totals(windows.passage(span), self._rule, *own_totals())
+            passage, (word_units, context_units) = windows.passage(span), own_totals()
+            if symmetric and passage.words.min(initial=0) != GAP:  # A window's ends then say all that it holds.
+                return len(span), _add_totals_by_reach(passage, units_within, word_units)
+            return len(span), _add_totals(passage, self._rule, word_units, context_units)
 
         pairs = 0
         with progress("totalling", len(self), self.item_name) as advance:
@@ -127,7 +132,7 @@ class _Text(NamedTuple):
     sizes: np.ndarray
 
     def add_up(self, rows: range, tally: Tally, out: Rows) -> None:
-        _add_windows(self, rows.stop, tally, out)
+        _add_windows(self, rows.stop, tally, np.empty(_WAITING, np.uint32), np.empty(_WAITING, np.int64), out)
 
 
 def _rule(windows: Windows, decimals: int) -> _Rule:
@@ -174,10 +179,22 @@ def _add_totals(text: Passage, rule: _Rule, word_units: np.ndarray, context_unit
 
 
 @kernel
-def _add_windows(text: _Text, stop: int, tally: Tally, out: Rows) -> None:
+def _add_totals_by_reach(text: Passage, units_within: np.ndarray, word_units: np.ndarray) -> int:
+    pairs = 0
+    for at in range(np.uint64(text.first), np.uint64(text.last)):
+        keep_rolled()
+        word_units[np.uint32(text.words[at])] += pick(units_within, text.left[at]) + pick(units_within, text.right[at])
+        pairs += text.left[at] + text.right[at]
+    return pairs
+
+
+@kernel
+def _add_windows(text: _Text, stop: int, tally: Tally, columns: np.ndarray, units: np.ndarray, out: Rows) -> None:
+    """Pairs wait in `columns` and `units`. Added one by one, each would hold up the next until its column came."""
     words, index, rights, rule, column_of, _ = text
     width, before = min(len(rule.slot_by_place) - 1, _NEAR), min(rule.reach_left, _NEAR // 2)
     for row in range(out.start, stop):
+        waiting = np.uint64(0)
         for occurrence in range(index.starts[row], index.starts[row + 1]):
             soon = entry(index, occurrence + _AHEAD)[0] - before
             for place in range(0, width + CACHE_LINE_FLOATS, CACHE_LINE_FLOATS):
@@ -187,6 +204,18 @@ def _add_windows(text: _Text, stop: int, tally: Tally, out: Rows) -> None:
             for offset in range(-left, right + 1):
                 keep_rolled()
                 if offset:
-                    context, units = _pair(words, rule, at, offset)
-                    add(tally, column_of[context], units)
+                    context, units[waiting] = _pair(words, rule, at, offset)
+                    columns[waiting] = column_of[context]
+                    waiting += np.uint64(1)
+                    if waiting == len(columns):
+                        _add_all(tally, columns, units, waiting)
+                        waiting = np.uint64(0)
+        _add_all(tally, columns, units, waiting)
         drain(tally, out, row)
+
+
+@inline
+def _add_all(tally: Tally, columns: np.ndarray, units: np.ndarray, count: np.uint64) -> None:
+    for pair in range(count):
+        keep_rolled()
+        add(tally, columns[pair], units[pair])

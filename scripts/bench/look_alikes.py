@@ -1,4 +1,4 @@
-"""Whether spelling is taken for meaning: rename words to look like unrelated ones, and see if they become neighbours."""
+"""Whether spelling is taken for meaning: rename words to look like others, and see if they become neighbours."""
 
 from collections import Counter
 from collections.abc import Sequence, Set

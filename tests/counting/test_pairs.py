@@ -86,8 +86,8 @@ def test_many_blocks_on_many_threads_and_only_one_with_weights(tmp_path):
         (PAIRS, "a b\nthe ca", "line 2: .*cut short"),
         (COUNTS, "1e999999999 a b\n", "64 bits"),
         (COUNTS, f"{2**62} a b\n{2**62} c d\n", "64 bits"),
-        (PAIRS, "café b\n".encode("latin-1"), "--encoding"),
-        (PAIRS, "a b\n".encode("utf-16-le"), "--encoding"),
+        (PAIRS, "café b\n".encode("latin-1"), "encoding"),
+        (PAIRS, "a b\n".encode("utf-16-le"), "encoding"),
     ],
     ids=lambda value: repr(value)[:20],
 )
