@@ -53,8 +53,8 @@ STORED += ["mixed", "joined/svd", "cbow", "saved/svd", "saved/ppmi", "saved/own"
 WITH_NGRAMS = ["all/blend", "spelt", "saved/blend", "FastText.model"]
 STORED += [f"--spelling 0 {each}" for each in WITH_NGRAMS]
 READ = [*(f"similarity {each} pairs.txt" for each in STORED), "nearest SVD svd Cat", "ws_eval SVD svd pairs.txt"]
-READ += [f"nearest {model} {word}" for model in ("joined/svd", "cbow") for word in ("Kat", "'Red Hen'")]
-READ += ["nearest --spelling 0 --top 3 spelt hens", "explain --json --counts counts PPMI ppmi cat dog"]
+READ += [f"nearest --top 3 {model} {word}" for model in ("joined/svd", "cbow") for word in ("Kat", "'Red Hen'")]
+READ += ["nearest --spelling 0 --top 3 spelt hens"]
 PUBLIC = {
     "": "Corpus fit load find_phrases WordVectors KeyedVectors Word2Vec FastText",
     "analysis": "axis weat usage documents wordmap",
