@@ -21,6 +21,8 @@ LAST = RELEASES[-1]
 # The functions and flags that are gone, or that take other arguments. The changelog gives the step for each.
 CHANGED = {
     *("encode", "nearest", "WordVectors", "KeyedVectors", "evaluate_similarity", "evaluate_analogies", "--rules"),
+    *("Settings", "usage", "documents", "compare", "explain", "stability", "align", "write_aligned", "Measure"),
+    *("drift", "drift_of_corpora", "plot_path"),
 }
 
 each_release = pytest.mark.parametrize("stored", RELEASES, indirect=True)
@@ -47,7 +49,7 @@ def test_its_models_give_its_answers(cli, stored):
 
 @each_release
 def test_the_library_opens_its_models_whole(stored):
-    methods = {"pmi": "ppmi", "svd": "svd", "glove": "glove", "dsg": "dsg", "all/sgns": "sgns"}
+    methods = {"ppmi": "ppmi", "svd": "svd", "glove": "glove", "dsg": "dsg", "all/sgns": "sgns"}
     for stem, method in methods.items():
         vectors = hw.load(stem)
         assert (vectors.method, "Cat!" in vectors, vectors.counts.min() > 0) == (method, True, True)
@@ -103,7 +105,7 @@ def test_its_checkpoint_is_resumed(cli, stored):
 
 @pytest.mark.parametrize("stored", RELEASES[:1], indirect=True)
 def test_a_checkpoint_whose_text_now_cleans_otherwise_says_so_and_init_takes_it(cli, stored):
-    assert "--init" in cli(*INTERRUPTED.split(), "--resume", code=1).error
+    assert "--init" in cli(*INTERRUPTED.split(), "--no-shuffle", "--resume", code=1).error
     assert "start from" in cli(*INTERRUPTED.split(), "--init", "cut/sgns.checkpoint").err
 
 
@@ -111,8 +113,8 @@ def test_a_checkpoint_whose_text_now_cleans_otherwise_says_so_and_init_takes_it(
 def test_its_sweep_is_read_and_goes_on(cli, stored):
     before = read_results("sweep").runs
     assert before[0].outcomes["pairs"].score("spearman") > 0.5
-    print(steps_run(cli(*SWEEP.split()).err))
-    assert len(read_results("sweep").runs) == len(before)
+    cli(*SWEEP.split())  # A result of another version is made again, and only once.
+    assert len(read_results("sweep").runs) == len(before) and not steps_run(cli(*SWEEP.split()).err)
 
 
 @pytest.mark.parametrize(("command", "flags"), recorded(LAST, "flags").items(), ids=recorded(LAST, "flags"))
