@@ -16,7 +16,8 @@ Options:
     --expand N            Add the N words that are nearest to the seeds.
     --min-count N         Add only words that were seen this many times (default: 20, or 5 in a
                           million tokens if that is more).
-    --list FILE           Write the concept's words to a .csv file, to prune and give to --concept.
+    --list FILE           Write the concept's words to a .csv or .txt file, to prune and give back
+                          to --concept.
     --axis WORDS:WORDS    Score each between two poles: above 0 is towards the first.
     --query TEXT          Find the documents that are nearest to this text.
     --by COLUMNS          Compare the scores of groups, as in party,year or year/10 or year:1880.

@@ -84,9 +84,9 @@ class Stability(Result):
             summary += f" of the {counted_units(self.units, self.unit)}"
             if absent := self.samples - word.present:
                 summary += f", and {absent:,} of the samples lack it"
-            yield Paragraph(f"{word.word} (count {word.count:,}): {summary}")
+            caption = f"{word.word} (count {word.count:,}): {summary}"
             heading = ["rank", "neighbour", "count", "cosine", "recurs", "mean", "95% interval"]
-            yield Table(heading, list(map(_cells, word.neighbours)), "><>>>>>", labels=2)
+            yield Table(heading, list(map(_cells, word.neighbours)), "><>>>>>", caption=caption, labels=2)
         yield from map(Paragraph, self.notes)
 
     def methods(self) -> str:

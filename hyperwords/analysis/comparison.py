@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hyperwords.analysis.arguments import Positive, Seed, analysis, open_vectors
+from hyperwords.analysis.figures.canvas import plain
 from hyperwords.analysis.figures.estimates import Estimate, draw_rows, fit_rows
 from hyperwords.analysis.neighbours import overlap, shared_words, top_neighbours
 from hyperwords.analysis.result import Result
@@ -90,10 +91,11 @@ class Comparison(Result):
         yield Table(["word", "overlap", "only in the first", "only in the second"], rows, "<>")
 
     def methods(self) -> str:
+        analogies = ", which draws the analogies that ask for one pair of words together"
         scoring = (
             "Both models were scored on the items of each test set that both cover. Each difference has a 95% interval "
-            "from a paired bootstrap, which draws the analogies that ask for one pair of words together. The p-values "
-            "are adjusted for the number of scores (Holm 1979). "
+            f"from a paired bootstrap{analogies * any(each.metric != 'spearman' for each in self.scores)}. "
+            "The p-values are adjusted for the number of scores (Holm 1979). "
         )
         return scoring * bool(self.scores) + (
             f"For each of {self.words:,} words that both models have, the overlap is the share of its "
@@ -113,7 +115,8 @@ class Comparison(Result):
         fit_rows(figure, len(self.scores))
         axes = figure.subplots()
         draw_rows(axes, [Estimate(each.name, each.difference, each.interval) for each in self.scores])
-        axes.set_xlabel("The first model's score less the second's, with 95% intervals")
+        first, second = (plain(self.record.shareable(each), 60) for each in (self.first, self.second))
+        axes.set_xlabel(f"The score of {first}\nless that of {second}")
 
 
 @analysis
@@ -177,7 +180,7 @@ def compare(
 def _cells(score: ScoreDifference) -> list[str]:
     scores = [show(score.first), show(score.second), show(score.difference, "+z.3f")]
     verdict = [show_interval(score.interval, "+z.3f"), show(score.p_value), score.better or "unclear"]
-    return [score.task, _METRICS[score.metric], f"{score.covered:,} of {score.total:,}", *scores, *verdict]
+    return [Path(score.task).name, _METRICS[score.metric], f"{score.covered:,} of {score.total:,}", *scores, *verdict]
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -1,6 +1,6 @@
 """The words that stand for a concept: a user's seeds, and the words that are nearest to them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -53,6 +53,10 @@ class Dictionary(Result):
     def elements(self) -> Iterator[Element]:
         rows = [[each.word, each.seed or "", show(each.cosine), show(each.count, ",")] for each in self.words]
         yield Table(["word", "seed", "cosine", "count"], rows, "<<>>")
+
+    def lines(self, form: str) -> Iterable[str]:
+        """Plain text has a word on each line, so that it too can be given back."""
+        return [each.word for each in self.words] if form == "txt" else super().lines(form)
 
     def methods(self) -> str:
         text = f"The concept was given by {', '.join(each.word for each in self.words if each.seed)}."

@@ -35,6 +35,7 @@ from hyperwords.corpus.groups import (
     choose_units,
     combined,
     counted_units,
+    many_units,
     one_unit,
     variables,
 )
@@ -56,7 +57,7 @@ BELL = (
     "multi-stage samples. Survey Methodology 28(2), 169\u2013181."
 )
 
-_OPENING = 8  # Tokens
+_EXCERPT = 12  # Tokens
 _PASSAGE = 150  # Tokens, at most, for a person to code
 _MOST_MEANS = 1_000
 _FEW_NUMBERS = 10  # Beside other columns, one with more numbers than these is held fixed and makes no groups.
@@ -98,7 +99,7 @@ class Agreement:
 class ShownDocument:
     document: int  # From 1
     title: str  # From its metadata
-    opening: str
+    passage: str  # Its words that do most to make its score high or low, or with no score its first
     score: float | None
 
 
@@ -217,10 +218,8 @@ class DocumentScores(Result):
     def as_json(self) -> Iterable[dict[str, Any]]:
         if not (self.means or self.effects):
             return self.rows()
-        unit, words = (
-            self._units and self._units.name,
-            self.dictionary and [each.word for each in self.dictionary.words],
-        )
+        unit = self._units and self._units.name
+        words = self.dictionary and [each.word for each in self.dictionary.words]
         for_all = {"unit": unit, "effects": self.effects, "words": words, "checks": self.checks, "notes": self.notes}
         return [vars(each) | for_all for each in self.means] or [for_all]
 
@@ -230,16 +229,13 @@ class DocumentScores(Result):
             lists = {"seeds": seeds, "added": self.dictionary.added}
             yield Table([], [[name, ", ".join(words)] for name, words in lists.items() if words])
         yield from map(Paragraph, self.notes)
-        rows = [
-            [each.group, f"{each.documents:,}", f"{each.units:,}", show(each.mean), show_interval(each.interval)]
-            for each in self.means
-        ]
-        yield Table(["group", "documents", "units", "mean score", "95% interval"], rows, "<>>>>")
+        yield self._means_table()
         rows = [_effect_cells(each) for each in self.effects if each.p is not None]
         yield Table(["effect", "against", "difference", "95% interval", "p"], rows, "<<>>>")
         yield self._checks_table()
-        rows = [[show(each.score), each.title, f"{each.opening} ..."] for each in self.shown]
-        yield Table(["score", "document", "opening"], rows, ">", caption=self._caption())
+        rows = [[show(each.score), each.title, each.passage] for each in self.shown]
+        heading = ["score", "document", "its most telling words" if self._measure else "opening"]
+        yield Table(heading, rows, ">", caption=self._caption())
 
     def methods(self) -> str:
         common = ", and then took out the direction that the documents have most in common"
@@ -298,11 +294,22 @@ class DocumentScores(Result):
         axes.set(xlabel="The way in which they differ most", ylabel="The way in which they differ next")
         axes.set_title(f"{self._some(len(drawn))}: those that are near each other use similar words")
 
+    def _means_table(self) -> Table:
+        unit = self._units.name if self._units else ""
+        units = {each.group: f"{each.units:,}" * (unit != self._documents.name) for each in self.means}
+        rows = [
+            [each.group, f"{each.documents:,}", units[each.group], show(each.mean), show_interval(each.interval)]
+            for each in self.means
+        ]
+        heading = ["group", many_units(self._documents.name), many_units(unit), "mean score", "95% interval"]
+        return Table(heading, rows, "<>>>>")
+
     def _checks_table(self) -> Table:
         ranked = sorted(self.checks[:-1], key=lambda each: each.correlation)[:_CHECKS_SHOWN] + self.checks[-1:]
         rows = [[each.name, show(each.correlation, "z.2f") or "n/a"] for each in ranked]
-        caption = "The other seeds matter less than these." * (len(ranked) < len(self.checks))
-        return Table(["the scores, against", "rank correlation"], rows, "<>", caption=caption)
+        caption = "How far the ranking of the documents holds when it is made in another way: 1 is the same ranking."
+        caption += " The other seeds matter less than these." * (len(ranked) < len(self.checks))
+        return Table(["the other way", "rank correlation"], rows, "<>", caption=caption)
 
     def _caption(self) -> str:
         if self._measure is None:
@@ -375,7 +382,8 @@ def documents(
         raise UsageError("--unit is for the groups of --by, and is document or a column; drop it, or add --by")
     model, seeds = open_vectors(vectors), None if concept is None else open_words(concept)
     text = EmbeddedCorpus(model, open_corpus(corpus, model, **flags))
-    columns = variables(text.corpus.documents, by) if by else []
+    table = text.corpus.documents
+    columns = variables(table, by) if by else []
     groups = _groups(columns)
     stored = _document_vectors(text, keep_common)
 
@@ -383,14 +391,12 @@ def documents(
     measure = _of_concept(words) if words else _of_axis(text, axis) if axis else _of_query(text, stored, query)
     scores = _scores(text, stored, measure) if measure else None
     hits = words.hits() if words else None
-    units = choose_units(text.corpus.documents, unit, columns) if columns and measure else None
-    effects, notes = (
-        _effects(text.corpus.documents, scores, columns, units) if scores is not None and units else ([], [])
-    )
+    units = choose_units(table, unit, columns) if columns and measure else None
+    effects, notes = _effects(table, scores, columns, units) if scores is not None and units else ([], [])
     is_whole_frame = hasattr(corpus, "iloc") and hasattr(corpus, "columns") and len(corpus) == len(stored.known)  # type: ignore[arg-type]
     return DocumentScores(
         scores=scores,
-        shown=_excerpts(text, scores, top, both_ends=query is None),
+        shown=list(_excerpts(text, stored, measure, scores, top, both_ends=query is None)),
         means=_means(scores, groups, units) if scores is not None and groups and units else [],
         effects=effects,
         dictionary=words.dictionary if words else None,
@@ -438,10 +444,8 @@ def _of_axis(text: EmbeddedCorpus, axis: str | Sequence[Words]) -> _Measure:
         f"A document's score is its cosine with the axis from {', '.join(second)} to {', '.join(first)} "
         "(Kozlowski, Taddy and Evans 2019)."
     )
-    title, scale = (
-        f"Documents between “{first[0]}” and “{second[0]}”",
-        f"What they are near to\n{between(first, second)}",
-    )
+    title = f"Documents between “{first[0]}” and “{second[0]}”"
+    scale = f"What they are near to\n{between(first, second)}"
     return _Measure(poles.direction(text.matrix), title, scale, methods, (KOZLOWSKI,))
 
 
@@ -488,7 +492,7 @@ def _effects(
         return [], [*notes, f"There is no test: {error}."]
     if untested := [each.name for each in found if not each.testable]:
         names = "; ".join(untested[:_FEW_NUMBERS]) + "; ..." * (len(untested) > _FEW_NUMBERS)
-        notes.append(f"There is no test for {names}: a group needs {MIN_UNITS} units or more.")
+        notes.append(f"There is no test for {names}: a group needs {counted_units(MIN_UNITS, units.name)} or more.")
     return [
         ScoreEffect(each.name, each.against, float(each.coefficient[0]), *(each.t_test() if each.testable else ()))
         for each in found
@@ -497,13 +501,8 @@ def _effects(
 
 def _effect_cells(effect: ScoreEffect) -> list[str]:
     form, p = "z.3f" if effect.against else "#.3g", show(effect.p) if (effect.p or 0) >= 0.001 else "< 0.001"
-    return [
-        effect.name,
-        effect.against or "a step of 1",
-        show(effect.estimate, form),
-        show_interval(effect.interval, form),
-        p,
-    ]
+    sizes = show(effect.estimate, form), show_interval(effect.interval, form)
+    return [effect.name, effect.against or "a step of 1", *sizes, p]
 
 
 def _checks(
@@ -541,20 +540,25 @@ def _evenly(scores: np.ndarray, size: int) -> np.ndarray:
     return ranked[np.minimum(np.maximum.accumulate(places - steps), len(ranked) - size) + steps]
 
 
-def _excerpts(text: EmbeddedCorpus, scores: np.ndarray | None, top: int, both_ends: bool) -> list[ShownDocument]:
+def _excerpts(
+    text: EmbeddedCorpus,
+    stored: DocumentVectors,
+    measure: _Measure | None,
+    scores: np.ndarray | None,
+    top: int,
+    both_ends: bool,
+) -> Iterator[ShownDocument]:
     documents = text.corpus.documents
-    chosen = np.flatnonzero(documents.lengths())[:top]
-    if scores is not None:
+    if measure is None or scores is None:
+        chosen = np.flatnonzero(documents.lengths())[:top]
+        starts = documents.bounds[chosen]
+        stops = np.minimum(starts + _EXCERPT, documents.bounds[chosen + 1])
+    else:
         ranked = np.argsort(-scores, kind="stable")[: np.count_nonzero(~np.isnan(scores))]
         chosen = np.append(ranked[:top], ranked[top:][-top:]) if both_ends else ranked[:top]
-    starts = documents.bounds[chosen]
-    openings = text.corpus.quote(starts, np.minimum(starts + _OPENING, documents.bounds[chosen + 1]), 0)
-    return [
-        ShownDocument(
-            at + 1,
-            title_of(each.about) or f"{documents.name} {at + 1:,}",
-            each.text,
-            None if scores is None else float(scores[at]),
-        )
-        for at, each in zip(chosen.tolist(), openings, strict=True)
-    ]
+        is_low = both_ends & (scores < np.nanmedian(scores))
+        stretches = [stored.strongest_stretch(at, measure.direction * (-1) ** is_low[at], _EXCERPT) for at in chosen]
+        starts, stops = np.array(stretches).T
+    for at, each in zip(chosen.tolist(), text.corpus.quote(starts, stops, 0), strict=True):
+        title = title_of(each.about) or f"{documents.name} {at + 1:,}"
+        yield ShownDocument(at + 1, title, each.text, None if scores is None else float(scores[at]))

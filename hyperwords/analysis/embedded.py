@@ -10,6 +10,7 @@ from hyperwords.analysis.mentions import Contexts, Mentions, ids_around, sampled
 from hyperwords.corpus.corpus import Corpus
 from hyperwords.errors import InputError
 from hyperwords.formats.arrays import map_array, unit_rows
+from hyperwords.formats.clashes import note_input
 from hyperwords.native.threads import ordered_map
 from hyperwords.progress import log
 from hyperwords.vectors.word_vectors import WordVectors
@@ -102,6 +103,7 @@ def fit_transform(text: EmbeddedCorpus, win: int, seed: int = 1) -> np.ndarray:
 def read_transform(transform: np.ndarray | str | PathLike[str], dim: int) -> np.ndarray:
     name: str | PathLike[str] = "the transform"
     if isinstance(transform, str | PathLike):
+        note_input(transform)
         name, transform = transform, map_array(Path(transform), 2)
     matrix = np.array(transform, np.float64)
     if matrix.shape != (dim, dim):

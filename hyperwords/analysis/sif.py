@@ -15,6 +15,7 @@ DOCUMENTS_AT_ONCE = 2**12
 
 _SMOOTHING = 1e-3  # The paper's a: a word of this frequency has half the weight of a very rare one.
 _TOKENS_AT_ONCE = 2**18
+_MOST_TOKENS_SEARCHED = 2**21
 _MOST_THREADS = 8
 
 
@@ -68,17 +69,14 @@ class DocumentVectors:
         self.sif, self._text = Sif(text.matrix, text.counts() / len(text.corpus.ids)), text
         self.known, self._dim = np.zeros(len(text.corpus.documents), np.int64), text.matrix.shape[1]
         self._means = ArrayFile.scratch(text.corpus.runtime.tmp, np.float32)
+        threads = min(text.corpus.runtime.threads, _MOST_THREADS)
         with progress("adding up documents", len(text.corpus.ids), "tokens") as advance:
             for block in self._spans():
-                bounds, sums = (
-                    text.corpus.documents.bounds[block.start : block.stop + 1],
-                    np.zeros((len(block), self._dim)),
-                )
+                bounds = text.corpus.documents.bounds[block.start : block.stop + 1]
+                sums = np.zeros((len(block), self._dim))
                 starts = range(bounds[0], bounds[-1], _TOKENS_AT_ONCE)
                 pieces = (bounds.clip(start, start + _TOKENS_AT_ONCE) for start in starts)
-                for some, known in ordered_map(
-                    self.sums_between, pieces, min(text.corpus.runtime.threads, _MOST_THREADS)
-                ):
+                for some, known in ordered_map(self.sums_between, pieces, threads):
                     sums += some
                     self.known[block.start : block.stop] += known
                     advance(min(_TOKENS_AT_ONCE, int(known.sum())))
@@ -90,6 +88,15 @@ class DocumentVectors:
         """As `Sif.sums`, for the stretches of the corpus between these places."""
         ids = self._text.corpus.ids.read(bounds[0], bounds[-1]) & ID_MASK
         return self.sif.sums(self._text.rows.take(ids), np.diff(bounds))
+
+    def strongest_stretch(self, document: int, direction: np.ndarray, length: int) -> tuple[int, int]:
+        """Where the tokens lie that do most to move a document in this direction."""
+        start, stop = self._text.corpus.documents.bounds[document : document + 2].tolist()
+        ids = self._text.corpus.ids.read(start, min(stop, start + _MOST_TOKENS_SEARCHED)) & ID_MASK
+        rows, places = np.unique(self._text.rows[ids], return_inverse=True)
+        pulls = (rows >= 0) * self.sif.weights[rows] * (self.sif.matrix[rows] @ self.sif.less_common(direction))
+        start += int(np.convolve(pulls[places], np.ones(min(length, len(ids))), "valid").argmax())
+        return start, min(start + length, stop)
 
     def blocks(self) -> Iterator[np.ndarray]:
         for block in self._spans():

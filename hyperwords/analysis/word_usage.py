@@ -32,6 +32,7 @@ from hyperwords.corpus.groups import (
     Variable,
     choose_units,
     counted_units,
+    many_units,
     one_unit,
     require_few,
     variables,
@@ -157,12 +158,13 @@ class WordUsage(Result):
         heading = ["effect", "against", "difference", "95% interval", "p", "rank"]
         if tested := [each for each in self.effects if each.p is not None]:
             yield Table(heading, list(map(_effect_cells, tested)), "<<>>>>", caption=caption)
+        units = {each.name: f"{each.units:,}" * (self.unit != "mention") for each in self.groups}
         rows = [
-            [each.name, f"{each.mentions:,}", f"{each.units:,}", show(each.place), show_interval(each.interval)]
+            [each.name, f"{each.mentions:,}", units[each.name], show(each.place), show_interval(each.interval)]
             for each in self.groups
         ]
         poles = "Above 0: {}. Below 0: {}.".format(*map(", ".join, self.axis)) if self.axis else ""
-        yield Table(["group", "mentions", "units", "place", "95% interval"], rows, "<>>>>", caption=poles)
+        yield Table(["group", "mentions", many_units(self.unit), "place", "95% interval"], rows, "<>>>>", caption=poles)
         for group in self.groups:
             yield Heading(group.name)
             lists = {"nearest": group.nearest, "distinctive": group.distinctive}
@@ -227,8 +229,8 @@ class WordUsage(Result):
         grid[-1, 0].set_xlabel("How far the words around it differ (0 is no more than by chance)")
 
     def _sample(self) -> str:
-        within = "taken as independent" if self.unit == "mention" else f"in {counted_units(self.units, self.unit)}"
-        return f"{self.mentions:,} mention{'s' * (self.mentions != 1)} {within}"
+        within = "taken as independent" if self.unit == "mention" else f"from {counted_units(self.units, self.unit)}"
+        return f"{counted_units(self.mentions, 'mention')}, {within}"
 
 
 @analysis
@@ -271,14 +273,16 @@ def usage(
     random = np.random.default_rng(seed)
     effects = [_effect(term, peers, random) for term in found]
 
-    listed = np.setdiff1d(np.flatnonzero(text.counts() >= max(min_count, 1)), text.rows[query.ids])
+    forms = model.lookup([form for own in model.forms(query.terms) for form in own])
+    listed = np.setdiff1d(np.flatnonzero(text.counts() >= max(min_count, 1)), np.append(text.rows[query.ids], forms))
     describer = _Describer(text, census, sample, listed, poles.direction(text.matrix) if poles else None)
     everything = _Group("", "all", np.ones(len(documents), bool))
     groups = (group for column in columns for group in _groups_in(column, census)) if columns else [everything]
 
     notes = [*units.notes, *time_notes(documents, columns, units)] if units else []
     if untested := "; ".join(each.name for each in effects if each.p is None):
-        notes.append(f"There is no test for {untested}: a group needs mentions in {MIN_UNITS} units or more.")
+        fewest = f"mentions from {counted_units(MIN_UNITS, units.name)}" if units else f"{MIN_UNITS} mentions"
+        notes.append(f"There is no test for {untested}: a group needs {fewest} or more.")
     if len(sample.pools.sizes) < len(census.sizes):
         drawn = f"{sample.pools.sizes.sum():,} of the mentions"
         notes.append(f"The word is so frequent that its vectors are from a random sample: {drawn}.")

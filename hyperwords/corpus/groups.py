@@ -153,13 +153,16 @@ def choose_units(documents: Documents, unit: str | None = None, by: Sequence[Var
 
 
 def counted_units(count: int, name: str) -> str:
-    plural = "s" * (count != 1)
-    return f"{count:,} {name}{plural}" if name in _NOUNS else f"{count:,} value{plural} of {name}"
+    return f"{count:,} {one_unit(name) if count == 1 else many_units(name)}"
 
 
 def one_unit(name: str) -> str:
     """What follows "each" in a sentence."""
     return name if name in _NOUNS else f"value of {name}"
+
+
+def many_units(name: str) -> str:
+    return f"{name}s" if name in _NOUNS else f"values of {name}"
 
 
 def _named_unit(metadata: Metadata, unit: str) -> Variable:
@@ -233,14 +236,15 @@ def _speakers(metadata: Metadata, by: Sequence[Variable], counted: np.ndarray) -
     counted, notes = np.logical_and.reduce([counted, *(label.codes >= 0 for label in by)]), list[str]()
     for each in _candidates(metadata, by, counted) if by and counted.any() else ():
         column, label = each.column.name, each.label.name
+        alike = f"documents with the same {column} tend to be alike in {label}"
         if each.is_enough():
-            reason = f", since {label} goes with {column}" * (label != column)
+            reason = f", since {alike}" * (label != column)
             return each.column, [*notes, f"Each {one_unit(column)} counts as one observation{reason}."]
         is_speaker = column in metadata.names and each.count > len(np.unique(each.labels))
         if not notes and is_speaker and each.share() >= _NEARLY_ALL:
             notes.append(
-                f"Each group has too few values of {column} for these to be the units, though {label} goes with them. "
-                "So what is found holds for those values, and may not hold for others."
+                f"Although {alike}, the groups have too few {many_units(column)} for each to count as one observation. "
+                f"So a difference between groups may be only a difference between these {many_units(column)}."
             )
     return None, notes
 

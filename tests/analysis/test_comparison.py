@@ -95,7 +95,7 @@ def test_the_table_and_the_json_say_the_same(cli, files):
     found, lines = json.loads(cli("compare", "--json", *words).out), cli("compare", *words).out.splitlines()
     (score,) = found["scores"]
     assert lines[:2] == [f"first    {found['first']}", "second   VECTORS good"]
-    assert f"{score['interval']['low']:+.3f} to {score['interval']['high']:+.3f}" in lines[4]
+    assert "{:+.3f} to {:+.3f}".format(*score["interval"]) in lines[4]
     assert lines[4].endswith("second") and score["better"] == "second"
     assert [line.split()[0] for line in lines[-10:]] == [each["word"] for each in found["disagreements"]]
 

@@ -94,7 +94,7 @@ def test_the_table_and_the_json_say_the_same_and_the_seed_decides(cli, corpus, t
     (cat, noise), lines = map(json.loads, run("--json")), run()
     lion = cat["neighbours"][0]
     assert lines[0].startswith(f"cat (count {cat['count']}): {cat['overlap']:.0%} of its neighbours recur")
-    assert lines[3].split()[:5] == ["1", "lion", str(lion["count"]), f"{lion['cosine']:.3f}", "100%"]
+    assert lines[2].split()[:5] == ["1", "lion", str(lion["count"]), f"{lion['cosine']:.3f}", "100%"]
     assert noise["word"] == "w30" and run("--seed", 2) != lines and not list(tmp_path.iterdir())
 
 

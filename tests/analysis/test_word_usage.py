@@ -136,7 +136,7 @@ class TestCommand:
     @needs("matplotlib")
     def test_it_draws_and_writes_its_effects_or_a_trend(self, cli):
         line = "usage", "v.txt", "s.csv", "power", "-o", "u.csv", "--plot", "u.svg"
-        assert "in 12 speakers" in cli(*line, "--by", "party,year").out
+        assert "from 12 speakers" in cli(*line, "--by", "party,year").out
         assert [row["name"] for row in read_sheet("u.csv")] == ["party = hawk", "year"]
         assert "party = hawk" in svg_texts("u.svg")
         cli(*line, "--by", "year/20", "--axis", AXIS, "--where", "party=hawk")

@@ -87,7 +87,7 @@ def test_the_unit_is_the_coarsest_column_that_the_label_belongs_to(corpus_of, by
 
 def test_too_few_speakers_are_named_and_not_taken(corpus_of):
     found = units(corpus_of(speaker=AT // 16, party=np.array([*"LR"])[AT // 48]), "party")
-    assert found.name == "document" and "too few values of speaker" in found.notes[0]
+    assert found.name == "document" and "too few speakers" in found.notes[0]
 
 
 @pytest.mark.parametrize(("years", "unit"), [(8, "document"), (24, "year")])
