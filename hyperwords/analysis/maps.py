@@ -285,7 +285,7 @@ def _around(
     among = f" among those seen {min_count:,} times or more" if min_count else ""
     choice = (
         f"The map has the words that were asked for, in bold, and the {around:,} words "
-        f"nearest to each{among}. Of a word's forms, it has only one."
+        f"nearest to each{among}. Rarer forms of the same words are left out, where they are known."
     )
     return np.array(list(dict.fromkeys([*asked.rows.tolist(), *by_nearness]))), choice
 

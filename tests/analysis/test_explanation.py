@@ -67,6 +67,11 @@ def test_dense_vectors_are_explained_by_the_ppmi_of_their_windows(source):
     assert found.cosine == pytest.approx(load("out/svd").similarity("riverb", "riverc"))
 
 
+def test_a_blend_is_explained_by_every_pair_and_not_by_its_trainers_sample():
+    vectors = fit("raw", thr=1, win=1, dim=5, epochs=1, sub=1e-4, cpu=1)
+    assert explain(vectors, "cat", "lion", corpus="raw").contexts[0].counts == [7, 3]
+
+
 def test_the_table_and_the_json_say_the_same(cli):
     words = ("--corpus", "raw", "--top", 1, "PPMI", "out/ppmi", "cat", "lion")
     found, lines = json.loads(cli("explain", "--json", *words).out), cli("explain", *words).out.splitlines()

@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import html
 
+from hyperwords import load
 from hyperwords.analysis import Result, axis
 from hyperwords.analysis.arguments import Positive, analysis, open_corpus
 from hyperwords.analysis.figures.canvas import drawn
@@ -22,10 +23,11 @@ from hyperwords.errors import InputError, UsageError
 from hyperwords.formats.cells import printable
 from hyperwords.rendering.data import flat
 from hyperwords.rendering.elements import Blockquote, Bullets, Heading, Paragraph, Strong, Table
+from hyperwords.rendering.folders import without_folders
 from hyperwords.rendering.html import to_fragment
 from hyperwords.rendering.text import text_lines
 from tests.reference.extras import needs
-from tests.reference.parties import read_sheet
+from tests.reference.parties import read_sheet, speeches, write_speeches
 
 LINE = ("axis", "v.txt", "war0,war1", "peace0,peace1", "war5,peace5")
 
@@ -93,6 +95,22 @@ def test_any_text_stays_text_on_a_page(text):
     page = html.fromstring(to_fragment(elements))
     assert [each.text_content() for each in page.xpath("//h3|/*//li|//mark|//td")] == [printable(text)] * 4
     assert len(list(page.iter())) == 13
+
+
+def test_paths_lose_their_folders_and_stay_apart_and_other_words_are_kept(tmp_path):
+    typed = [str(tmp_path / each) for each in ("a/v.txt", "b/v.txt", "out", "out/blend")] + ["/r/no_such/x", "in/it"]
+    assert without_folders(typed)(typed) == ["v-1.txt", "v-2.txt", "out", str(Path("out/blend")), *typed[-2:]]
+
+
+def test_the_methods_say_how_a_blend_was_built_and_its_flags_build_it_again(cli, in_tmp):
+    write_speeches("s.csv", speeches())
+    cli("corpus2vectors", "--dim", 8, "--win", 3, "--where", "year>1905", "--deterministic", "--cpu", 1, "s.csv", "a")
+    record = axis("a", "war0", "peace0").record
+    said = ("from the part of s.csv where year>1905 by blending directional skip-gram", "other forms", "window was 3")
+    assert all(each in record.methods() for each in said) and any("Song" in each for each in record.works())
+    assert "other forms" not in axis(load("a", spelling=0), "war0", "peace0").record.methods()
+    cli("corpus2vectors", *shlex.split(record.vectors[0].flags()), "--cpu", 1, "s.csv", "b")
+    assert Path("b/vectors.txt").read_text() == Path("a/vectors.txt").read_text()
 
 
 @needs("matplotlib")

@@ -84,6 +84,14 @@ def test_a_words_own_forms_are_no_neighbours(vectors, monkeypatch):
     assert nearest not in first.neighbours and len(first.neighbours) == 10
 
 
+def test_a_map_around_a_word_has_one_form_of_each_neighbour(vectors, monkeypatch):
+    nearest = [word for word, _ in vectors.most_similar("war0", topn=4)]
+    common, rare = sorted(nearest[:2], key=vectors.words.index)
+    forms = {common: [rare], rare: [common]}
+    monkeypatch.setattr(hw.WordVectors, "forms", lambda _, words: [forms.get(word, []) for word in words])
+    assert [each.word for each in wordmap(vectors, "war0", around=3).words] == ["war0", common, *nearest[2:]]
+
+
 def contrast_with_white(colour):
     channels = np.array(colour) / 255
     linear = np.where(channels <= 0.04045, channels / 12.92, ((channels + 0.055) / 1.055) ** 2.4)
@@ -145,6 +153,8 @@ class TestInABrowser:
         page.locator("#panel").evaluate("each => { each.style.height = '' }")
         page.fill("#search", "mak")
         assert "“mak” has no vector" in page.inner_text("#reason") and page.inner_text("#matches") == "making"
+        page.fill("#search", "King making")
+        assert "is several words" in page.inner_text("#reason") and page.locator("#matches li").count() == 2
         assert page.locator("img").count() == 0
 
     def test_keys_move_the_map_and_zooming_and_reloading_keep_the_word(self, page):

@@ -175,7 +175,9 @@ function search(typed) {
   choose(null);
   const parts = typed.split(/[\s,]+/).map(find).filter(Boolean);
   const offer = longer.length ? "These begin in the same way:" : parts.length ? "Look for its words one at a time:" : "";
-  byId("reason").textContent = `“${typed.trim()}” ${data.absent} ${offer}`;
+  // A phrase may be common and yet have no vector.
+  const why = /[\s,]/.test(typed.trim()) ? "is several words, which this page does not have as one." : data.absent;
+  byId("reason").textContent = `“${typed.trim()}” ${why} ${offer}`;
   list("matches", longer.length ? longer : parts);
   [byId("answer").hidden, byId("help").hidden] = [false, true];
 }
