@@ -26,7 +26,7 @@ from hyperwords.formats.vectors import write_vectors
 from hyperwords.formats.word_list import Words, word_files
 from hyperwords.model.fitted import Factorization, FastTextModel, Fitted, Weights, WordContextMatrix
 from hyperwords.model.sources import source_at
-from hyperwords.rendering.elements import Element, Table, show
+from hyperwords.rendering.elements import Element, Paragraph, Table, show
 from hyperwords.settings import Runtime
 from hyperwords.vectors.word_vectors import VectorsLike, WordVectors
 
@@ -71,6 +71,9 @@ class Alignment(Result):
     def elements(self) -> Iterator[Element]:
         cells = [f"{len(self.anchors):,}", show(self.cosines.mean()), self.out or ""]
         yield Table(["anchors", "mean cosine", "written to"], [cells], ">>")
+        yield Paragraph(
+            "A cosine of 1 means that a word has the same vector in both, and 0 that they are unrelated."
+        )
 
     def methods(self) -> str:
         if not isinstance(self.transform, np.ndarray):

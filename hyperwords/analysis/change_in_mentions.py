@@ -30,6 +30,7 @@ FEWEST_SHUFFLES = round(1 / ERROR_RATE) - 1
 
 _WINDOW = 10
 _DIMENSIONS = 100  # The principal ones. The others add time, and no power.
+_WHITENING = 0.5  # Otherwise a few broad topics would decide every distance.
 _ENOUGH_MENTIONS = 1_000  # Of a word, outside the period that has most. Of more, a sample is taken.
 _MOST_MENTIONS = 20_000
 _BYTES_FOR_A_MENTION = 300
@@ -176,11 +177,9 @@ class _Comparison:
     def __init__(self, vectors: WordVectors, periods: Periods, deals: np.ndarray, min_count: int, seed: int) -> None:
         self.periods, self.corpus, self.min_count, self.seed = periods, periods.corpus, min_count, seed
         self.threads, self.contexts = self.corpus.runtime.threads, WeightedContexts(vectors, self.corpus, _WINDOW)
-        self._keep_principal_dimensions()
-        self._has_vector, self.counts = (
-            np.isin(np.arange(len(self.corpus.counts)), self.contexts.ids),
-            periods.counts(min_count),
-        )
+        self.contexts.table = unit_rows(self.contexts.table @ self.contexts.whitening(_WHITENING)[:, :_DIMENSIONS])
+        self._has_vector = np.isin(np.arange(len(self.corpus.counts)), self.contexts.ids)
+        self.counts = periods.counts(min_count)
         self._background = self._mean_mentions()
         every = np.arange(len(periods))
         self.divisions = every >= every[1:, None] if periods.ordered or len(every) == 2 else every == every[:, None]
@@ -297,12 +296,6 @@ class _Comparison:
             return "the others"
         years = [re.fullmatch(r"(\d+)-(\d+)", name) for name in (names[0], names[-1])]
         return f"{years[0][1]}-{years[1][2]}" if years[0] and years[1] else f"{names[0]} to {names[-1]}"
-
-    def _keep_principal_dimensions(self) -> None:
-        table = self.contexts.table
-        if table.shape[1] > _DIMENSIONS:
-            weighted = table * (self.contexts.weights * np.sqrt(self.contexts.frequencies, dtype=np.float32))[:, None]
-            self.contexts.table = unit_rows(table @ np.linalg.eigh(weighted.T @ weighted)[1][:, -_DIMENSIONS:])
 
     def _mean_mentions(self) -> np.ndarray:
         """That of any word, in each period. What changed for every word is no change of this one."""

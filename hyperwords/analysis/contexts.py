@@ -15,6 +15,8 @@ ARORA = (
 )
 
 _SMOOTHING = 1e-3  # A word of this frequency has half the weight of a very rare one (Arora, Liang & Ma 2017).
+_MOST_WORDS = 100_000  # The corpus's most frequent. Rarer ones would add memory, and few contexts have them.
+_WORDS_TO_WHITEN_ON = 20_000
 
 
 class WeightedContexts:
@@ -32,16 +34,25 @@ class WeightedContexts:
     def __init__(self, vectors: WordVectors, corpus: Corpus, win: int) -> None:
         text = EmbeddedCorpus(vectors, corpus)
         rows, counts = text.rows, text.counts() if vectors.counts is None else vectors.counts
-        self.corpus, self.win, self.ids = corpus, win, np.flatnonzero(rows >= 0)
+        self.corpus, self.win, self.ids = corpus, win, np.flatnonzero(rows >= 0)[:_MOST_WORDS]
         self._places = np.full(len(rows) + 1, -1, np.int32)  # The last is for the id -1.
         self._places[self.ids] = np.arange(len(self.ids))
         frequencies = counts / counts.sum()
         weights = _SMOOTHING / (_SMOOTHING + frequencies)
-        self.centre = (weights * frequencies / (weights @ frequencies)).astype(np.float32) @ vectors.unit
+        usual = np.argsort(-counts, kind="stable")[:_WORDS_TO_WHITEN_ON]
+        shares = (weights * frequencies / (weights @ frequencies)).astype(np.float32)
+        self.centre = shares @ vectors.unit
+        scaled = (vectors.unit[usual] - self.centre) * np.sqrt(shares[usual, None])
+        self._scatter = scaled.T @ scaled
         self.table = unit_rows(vectors.unit[rows[self.ids]] - self.centre)
         self.frequencies, self.weights = frequencies[rows[self.ids]], weights[rows[self.ids]].astype(np.float32)
         nearness = np.arange(1, win + 1, dtype=np.float32) / win
         self._nearness = np.concatenate([nearness, nearness[::-1]])
+
+    def whitening(self, power: float) -> np.ndarray:
+        """A turn onto the contexts' principal axes, the greatest first. With a `power` of 1, all then vary alike."""
+        variances, axes = np.linalg.eigh(self._scatter)
+        return (axes / np.maximum(variances, 1e-3 * variances.mean() + 1e-12) ** (power / 2))[:, ::-1]
 
     def around(self, mentions: Mentions) -> np.ndarray:
         """A row for each mention, with the words of its context. A word is no context of itself."""

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Annotated, Any, Unpack
 
@@ -14,7 +15,7 @@ from hyperwords.analysis.figures.canvas import COLOURS, few
 from hyperwords.analysis.figures.estimates import Estimate, draw_groups
 from hyperwords.analysis.mentions import Mentions, Query, ids_around
 from hyperwords.analysis.result import Result, blockquote
-from hyperwords.analysis.shares import KORN, shares_by_group
+from hyperwords.analysis.shares import KORN, Tally
 from hyperwords.analysis.word_lists import find
 from hyperwords.corpus.corpus import Corpus, CorpusSource
 from hyperwords.corpus.groups import MIN_UNITS, Groups, Units, choose_units, counted_units, groups_of, one_unit
@@ -34,6 +35,7 @@ _WINDOW = 10
 _LINES_IN_A_TABLE = 5_000
 _STRETCHES = 60
 _MILLION = 1e6
+_BYTES_TO_SORT_A_HIT = 160
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,9 @@ class Concordance(Result):
     count: int  # Of all hits, listed or not
     documents: int  # That have one
     groups: list[Frequency]
-    _corpus: Corpus
-    _listed: Mentions
-    _nearness: np.ndarray | None  # For each that is listed
-    _near: list[str]
+    _query: Query
+    _listed: Mentions | None  # None for all, in the order of the text
+    _near: "_Nearness | None"
     _width: int
     _spread: np.ndarray  # The hits in each of some equal stretches of the corpus
     _by: Groups | None
@@ -67,12 +68,15 @@ class Concordance(Result):
         return f"<Concordance: {self.count:,} hits of {few(self.words)}>"
 
     def title(self) -> str:
-        return f"“{few(self.words)}” in {self._corpus.name}"
+        return f"“{few(self.words)}” in {self._query.corpus.name}"
 
     def hits(self) -> Iterator[dict[str, Any]]:
         """They are read from the corpus as they are wanted, so any number may be."""
-        for at, quotation in enumerate(self._quotations()):
-            yield quotation._asdict() | ({} if self._nearness is None else {"nearness": float(self._nearness[at])})
+        for batch in self._batches():
+            hits = (each._asdict() for each in self._quotations(batch))
+            if self._near:
+                hits = (hit | {"nearness": each} for hit, each in zip(hits, self._near.of(batch).tolist(), strict=True))
+            yield from hits
 
     def rows(self) -> Iterator[Any]:
         return iter(self.groups) if self._by else self.hits()
@@ -81,22 +85,24 @@ class Concordance(Result):
         return self.rows()
 
     def elements(self) -> Iterator[Element]:
-        yield from self._frequencies() if self._by else self._lines()
-        documents = counted_units(self.documents, self._corpus.documents.name)
-        rate = f"{_MILLION * self.count / len(self._corpus.ids):,.1f} per million tokens"
-        shown = f" The first {len(self._listed):,} are listed." * (not self._by and len(self._listed) < self.count)
+        corpus, listed = self._query.corpus, self.count if self._listed is None or self._by else len(self._listed)
+        documents = counted_units(self.documents, corpus.documents.name)
+        rate = f"{_MILLION * self.count / len(corpus.ids):,.1f} per million tokens"
+        shown = f" The first {listed:,} are listed." * (listed < self.count)
         yield Paragraph(f"{self.count:,} hit{'s' * (self.count != 1)} in {documents}, or {rate}.{shown}")
+        yield from self._frequencies() if self._by else self._lines()
         if self._units:
-            yield Paragraph(f"The intervals take each {one_unit(self._units.name)} as one observation.")
             if not all(each.interval for each in self.groups):
-                yield Paragraph(f"A group with fewer than {counted_units(MIN_UNITS, self._units.name)} has none.")
-            yield from map(Paragraph, self._units.notes)
+                yield Paragraph(
+                    f"A group with fewer than {counted_units(MIN_UNITS, self._units.name)} has no interval."
+                )
+            yield from map(Paragraph, self._units.notes or [f"Each {one_unit(self._units.name)} is one observation."])
 
     def methods(self) -> str:
         text = f"We found every occurrence of {', '.join(f'“{word}”' for word in self.words)}."
         if self._near:
             text += (
-                f" We ordered them by the cosine between the mean vector of {', '.join(self._near)} and that of the "
+                f" We ordered them by the cosine between the mean vector of {few(self._near.words)} and that of the "
                 f"{_WINDOW} words on each side, in which near and rare words count for more (Arora, Liang and Ma 2017)."
             )
         if self._units:
@@ -120,19 +126,24 @@ class Concordance(Result):
         else:
             axes.stairs(self._spread, np.linspace(0, 100, _STRETCHES + 1), fill=True, color=COLOURS[0])
             axes.set(xlabel="Place in the corpus, from its first token to its last (%)", ylabel="Hits", xlim=(0, 100))
+            axes.yaxis.get_major_locator().set_params(integer=True)
 
     @property
     def _columns(self) -> str:
         return ", ".join(each.name for each in self._by.variables) if self._by else ""
 
-    def _quotations(self) -> Iterator[Quotation]:
-        return self._corpus.quote(self._listed.starts, self._listed.stops, self._width)
+    def _batches(self) -> Iterator[Mentions]:
+        return self._query.mentions() if self._listed is None else self._listed.batches()
+
+    def _quotations(self, batch: Mentions) -> Iterator[Quotation]:
+        return self._query.corpus.quote(batch.starts, batch.stops, self._width)
 
     def _lines(self) -> Iterator[Table]:
         """A table is held whole while its columns are measured, so a long one comes in parts."""
         lines = (
             [each.left.lstrip(), [Strong(each.match), each.right], blockquote(each).source]
-            for each in self._quotations()
+            for batch in self._batches()
+            for each in self._quotations(batch)
         )
         while rows := list(islice(lines, _LINES_IN_A_TABLE)):
             yield Table([], rows, "><<", labels=0)
@@ -181,48 +192,69 @@ def concordance(
     text = open_corpus(corpus, space, **flags)
     groups = groups_of(text.documents, by, _MOST_GROUPS) if by else None
     units = choose_units(text.documents, unit, groups.variables) if groups else None
-    query = Query(text, terms)
-    found, nearness, targets = Mentions.joined(query.mentions()), None, []
-    order: np.ndarray | slice = slice(top)
-    if space is not None and near is not None:
-        targets, nearness = _nearness(space, text, found, open_words(near))
-        order = np.argsort(-nearness, kind="stable")[:top]
-    elif sort in ("left", "right"):
-        order = _alphabetical(text, found, sort)[:top]
+    query, tally = Query(text, terms), units and Tally(text.documents, units)
+    nearness = None if space is None or near is None else _Nearness(space, text, open_words(near))
+    has_hit, spread = np.zeros(len(text.documents), bool), np.zeros(_STRETCHES, np.int64)
+    for batch in query.mentions():
+        has_hit[batch.documents] = True
+        spread += np.bincount(batch.starts * _STRETCHES // len(text.ids), minlength=_STRETCHES)
+        if tally:
+            tally.add(batch.starts)
+    count = int(spread.sum())
     return Concordance(
         words=query.terms,
-        count=len(found),
-        documents=len(np.unique(found.documents)),
-        groups=_frequencies(text, found, groups, units) if groups and units else [],
-        _corpus=text,
-        _listed=found.take(order),
-        _nearness=None if nearness is None else nearness[order],
-        _near=targets,
+        count=count,
+        documents=int(has_hit.sum()),
+        groups=_frequencies(tally, groups, units) if tally and groups and units else [],
+        _query=query,
+        _listed=_in_order(query, count, sort, nearness, top),
+        _near=nearness,
         _width=width,
-        _spread=np.histogram(found.starts, _STRETCHES, (0, len(text.ids)))[0],
+        _spread=spread,
         _by=groups,
         _units=units,
     )
 
 
-def _frequencies(text: Corpus, found: Mentions, groups: Groups, units: Units) -> list[Frequency]:
-    hits = np.diff(np.searchsorted(found.starts, units.bounds))
-    codes = groups.codes[text.documents.at(np.minimum(units.bounds[:-1], len(text.ids) - 1))]
-    shares = shares_by_group(hits, np.diff(units.bounds), units.codes, codes, len(groups.names))
-    return [
-        Frequency(
-            name,
-            *each[:3],
-            _MILLION * each.value,
-            each.interval and Interval(*(_MILLION * end for end in each.interval)),
-        )
-        for name, each in zip(groups.names, shares, strict=True)
-    ]
+class _Nearness:
+    """The cosine of a context with the mean of some `words`, which are spelt as in the vectors."""
+
+    def __init__(self, vectors: WordVectors, text: Corpus, typed: Sequence[str]) -> None:
+        targets, self._contexts = find(vectors, typed, "--near"), WeightedContexts(vectors, text, _WINDOW)
+        self.words = targets.words
+        self._direction = unit_rows(unit_rows(vectors.unit[targets.rows] - self._contexts.centre).mean(axis=0))
+
+    def of(self, batch: Mentions) -> np.ndarray:
+        """NaN for an empty context."""
+        points = self._contexts.vectors(self._contexts.around(batch))
+        return np.where(points.any(axis=1), points @ self._direction, np.nan)
+
+    def order(self, found: Mentions) -> np.ndarray:
+        return np.argsort(-np.concatenate(list(map(self.of, found.batches()))), kind="stable")
 
 
-def _alphabetical(text: Corpus, found: Mentions, side: str) -> np.ndarray:
+def _in_order(query: Query, count: int, sort: str | None, near: _Nearness | None, top: int | None) -> Mentions | None:
+    text, listed = query.corpus, min(count, top or count)
+    if not near and sort not in ("left", "right"):
+        return None if listed == count else Mentions.first(query.mentions(), lambda found: np.arange(listed), listed)
+    if listed * _BYTES_TO_SORT_A_HIT > text.runtime.memory:
+        raise UsageError(f"{listed:,} hits are too many to sort within --memory; raise it, or list fewer with --top")
+    return Mentions.first(
+        query.mentions(), near.order if near else partial(_alphabetical, text, sort == "right"), listed
+    )
+
+
+def _frequencies(tally: Tally, groups: Groups, units: Units) -> list[Frequency]:
+    found = []
+    for name, share in zip(groups.names, tally.shares(tally.counts[0], np.diff(units.bounds), groups), strict=True):
+        interval = share.interval and Interval(*(_MILLION * end for end in share.interval))
+        found.append(Frequency(name, share.hits, share.total, share.units, _MILLION * share.value, interval))
+    return found
+
+
+def _alphabetical(text: Corpus, by_right: bool, found: Mentions) -> np.ndarray:
     """By the nearest word on that side, then by the next, and then by position."""
-    columns = slice(_SORTING_WORDS, None) if side == "right" else slice(_SORTING_WORDS - 1, None, -1)
+    columns = slice(_SORTING_WORDS, None) if by_right else slice(_SORTING_WORDS - 1, None, -1)
     ids = np.vstack([ids_around(text, batch, _SORTING_WORDS)[:, columns].astype(np.int32) for batch in found.batches()])
     present = np.unique(ids[ids >= 0]).tolist()
     ranks = np.full(len(text.counts) + 1, -1, np.int32)  # The end of a document comes first.
@@ -230,19 +262,7 @@ def _alphabetical(text: Corpus, found: Mentions, side: str) -> np.ndarray:
     return np.lexsort(ranks[ids].T[::-1])
 
 
-def _nearness(
-    vectors: WordVectors, text: Corpus, found: Mentions, words: Sequence[str]
-) -> tuple[list[str], np.ndarray]:
-    """The words as the vectors spell them, and the cosine of each context with their mean. NaN for an empty one."""
-    targets, contexts = find(vectors, words, "--near"), WeightedContexts(vectors, text, _WINDOW)
-    direction = unit_rows(unit_rows(vectors.unit[targets.rows] - contexts.centre).mean(axis=0))
-    batches = map(contexts.around, found.batches())
-    cosines = [np.where(each.max(axis=1) >= 0, contexts.vectors(each) @ direction, np.nan) for each in batches]
-    return targets.words, np.concatenate(cosines)
-
-
 def _sorting_key(word: str) -> tuple[str, str]:
     """So that é stands with e, and not after z."""
-    return "".join(
-        each for each in unicodedata.normalize("NFD", word.casefold()) if not unicodedata.combining(each)
-    ), word
+    letters = unicodedata.normalize("NFD", word.casefold())
+    return "".join(each for each in letters if not unicodedata.combining(each)), word

@@ -5,7 +5,7 @@ Mentions come in small batches, in the order of the text, so memory does not gro
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import islice
@@ -21,6 +21,7 @@ from hyperwords.progress import log, progress
 _BATCH = 2**12  # Mentions
 _CONTEXT_WORDS_AT_ONCE = 2**18
 _READ_AT_ONCE = 2**18  # Tokens
+_HELD_AT_ONCE = 2**17  # Mentions. More than these are sought again each time that they are wanted.
 _STAR = "qzxq"  # Stands for * while a pattern is cleaned, since cleaning keeps letters.
 
 Arcs = dict[tuple[int, int], np.ndarray]  # For a phrase's words from i up to j, the ids of the tokens that hold them
@@ -39,6 +40,18 @@ class Mentions:
     def joined(cls, batches: Iterable["Mentions"]) -> "Mentions":
         columns = zip(np.empty((4, 0), np.int64), *(vars(batch).values() for batch in batches), strict=True)
         return cls(*map(np.concatenate, columns))
+
+    @classmethod
+    def first(cls, batches: Iterable["Mentions"], order: Callable[["Mentions"], np.ndarray], top: int) -> "Mentions":
+        """The first `top` in an order that gives ties to the earlier. Few more than those are held at once."""
+        held, count = list[Mentions](), 0
+        for batch in batches:
+            held.append(batch)
+            if (count := count + len(batch)) > 2 * top + _HELD_AT_ONCE:
+                found = cls.joined(held)
+                held, count = [found.take(np.sort(order(found)[:top]))], top
+        found = cls.joined(held)
+        return found.take(order(found)[:top])
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -81,6 +94,7 @@ class Query:
         self._phrases = [(len(words), each) for words, each in found.items() if len(words) > 1]
         if single := [each[0, 1] for words, each in found.items() if len(words) == 1]:
             self._phrases.append((1, {(0, 1): np.concatenate(single)}))
+        self._held: Mentions | None = None
 
     @classmethod
     def each(cls, corpus: Corpus, terms: Sequence[str]) -> list["Query"]:
@@ -90,10 +104,17 @@ class Query:
 
     def mentions(self) -> Iterator[Mentions]:
         """No mention runs from one document into the next, and one that lies inside another does not count."""
+        if self._held is not None:
+            yield from self._held.batches()
+            return
+        held, count = list[Mentions](), 0
         with progress("finding mentions", len(self.corpus.ids), "tokens") as advance:
             for span, found in zip(spans_of(self.corpus.ids), self._scan(self._phrases), strict=True):
+                if (count := count + len(found)) <= _HELD_AT_ONCE:
+                    held.append(found)
                 yield from found.batches()
                 advance(len(span))
+        self._held = Mentions.joined(held) if count <= _HELD_AT_ONCE else None
 
     def _occurs(self, length: int, arcs: Arcs) -> bool:
         """Where no one token holds a phrase, only the text can say whether its words ever come together."""
@@ -213,23 +234,15 @@ class Contexts:
 
     def means(self, mentions: Mentions) -> tuple[Mentions, np.ndarray]:
         """The mentions that have a known word near them, and the plain mean of those words' vectors for each."""
-        sums, known = self.sums(mentions)
-        kept = known > 0
-        return mentions.take(kept), sums[kept] / known[kept, None].astype(sums.dtype)
-
-    def sums(self, mentions: Mentions, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """The sum of each context's vectors, and how many they are. `weights` are for the distances from 1 to `win`."""
-        weights = np.ones(self.win) if weights is None else weights
-        weights = np.concatenate([weights[::-1], weights]).astype(np.float32)
-        sums, known = [np.empty((0, self.vectors.shape[1]), np.float32)], [np.empty(0, np.int64)]
-        for batch in mentions.batches(max(1, _CONTEXT_WORDS_AT_ONCE // len(weights))):
+        sums, counts = [np.empty((0, self.vectors.shape[1]), np.float32)], [np.empty(0, np.int64)]
+        for batch in mentions.batches(max(1, _CONTEXT_WORDS_AT_ONCE // (2 * self.win))):
             ids = ids_around(self.corpus, batch, self.win)
             rows = np.where(ids >= 0, self.rows[ids], -1)
-            present = rows >= 0
-            known.append(present.sum(axis=1))
-            cells = np.broadcast_to(weights, rows.shape)[present], rows[present], np.append(0, np.cumsum(known[-1]))
+            counts.append((rows >= 0).sum(axis=1))
+            cells = np.ones(counts[-1].sum(), np.float32), rows[rows >= 0], np.append(0, np.cumsum(counts[-1]))
             sums.append(csr_matrix(cells, (len(batch), len(self.vectors))) @ self.vectors)
-        return np.concatenate(sums), np.concatenate(known)
+        known = np.concatenate(counts).astype(np.float32)
+        return mentions.take(known > 0), np.concatenate(sums)[known > 0] / known[known > 0, None]
 
 
 def ids_around(corpus: Corpus, mentions: Mentions, win: int) -> np.ndarray:

@@ -1,80 +1,72 @@
 """Find a word's senses among the vectors of its mentions, with no number given.
 
-The mentions are cut into too many clusters, and these are merged while they are alike. Contexts alone cannot tell a
-sense from a topic: a horse that races and a horse that pulls a cart keep different company. But the same words could
-take its place in both, and that is not so for the bow of a ship and the bow of a violin. So two clusters stay apart
-if their likely substitutes differ, or if their contexts have next to nothing in common.
+The mentions are cut into too many clusters, and these are merged while they are alike. A sense keeps its clusters, so
+one with many topics cannot swallow a small, distinct one.
+
+Likeness alone cannot tell a sense from a topic: a horse that races and a horse that pulls a cart keep different
+company. But a word's own vector is a sum over its senses (Arora et al. 2018), so two clusters stay apart more readily
+if each is near that vector, holds together, and is too large to be an accident.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from hyperwords.formats.arrays import unit_rows
 
-DRAWS = 20
+RUNS, DRAWS = 9, 20
 
-_CLUSTERS = 14
+_CLUSTERS = 18
 _MENTIONS_FOR_A_CLUSTER = 12
 _PRECISION = 36  # Of the mixture's normal parts. The lower it is, the more a doubtful mention follows the crowd.
-_SUBSTITUTES = 20
-_ALIKE = 0.79  # Three quarters of it is the cosine of the substitutes, and one that of the contexts.
-_UNRELATED = 0.28  # The cosine of the contexts
-_SMALL, _ALLOWANCE = 0.25, 0.07  # Below this share a cluster is more of an accident, and needs less to be merged.
-_LEAST_SHARE, _FEWEST_MENTIONS = 0.025, 8
+_LEAST_SHARE, _FEWEST_MENTIONS = 0.025, 5
+# A logistic regression for whether two clusters are one sense, in units of their cosine. docs/mentions.md has its data.
+_BASE, _FOR_COHESION, _FOR_NEARNESS, _FOR_SIZE = -0.258, 0.532, 0.340, 0.046
+_USUAL_NEARNESS = 0.4  # For a word that has no vector
+_TOGETHER = 0.3  # Clusters that this share of the runs put in one sense are one sense.
 
 
-class Candidates(NamedTuple):
-    """The words that might stand in a word's place."""
+class Points(NamedTuple):
+    """A row for each mention."""
 
     vectors: np.ndarray
-    likeness: np.ndarray  # Each one's cosine with the word
-
-    def best(self, centres: np.ndarray, count: int) -> np.ndarray:
-        """For each centre, the places of those that are like the word and also suit those contexts, the best first."""
-        scores = centres @ self.vectors.T * self.likeness.clip(0) ** 2
-        best = np.argpartition(-scores, min(count, scores.shape[1]) - 1, axis=1)[:, :count]
-        return np.take_along_axis(best, np.argsort(-np.take_along_axis(scores, best, axis=1), axis=1), axis=1)
+    whitened: np.ndarray  # The same, where broad topics weigh no more than narrow ones
 
 
 class Mixture(NamedTuple):
-    centres: np.ndarray  # The mean mention of each sense. That of a vague one is short.
-    sizes: np.ndarray
+    """An entry for each cluster."""
 
-    @classmethod
-    def of(cls, vectors: np.ndarray, memberships: np.ndarray) -> "Mixture":
-        sizes = memberships.sum(axis=1) + 1e-9
-        return cls(memberships @ vectors / sizes[:, None], sizes)
+    centres: np.ndarray  # Its mean mention. That of a vague one is short.
+    sizes: np.ndarray
+    senses: np.ndarray
 
     def memberships(self, vectors: np.ndarray) -> np.ndarray:
-        """Senses x mentions: how likely each mention is to have each sense."""
+        """Clusters x mentions: how likely each mention is to be in each."""
         offsets = np.log(self.sizes) - _PRECISION * (self.centres**2).sum(axis=1) / 2
         logs = _PRECISION * self.centres @ vectors.T + offsets[:, None]
-        odds = np.exp(logs - logs.max(axis=0))
+        odds = np.exp(np.maximum(logs - logs.max(axis=0), -30))  # Tinier numbers are slow to multiply.
         return odds / odds.sum(axis=0)
 
-    def senses(self, vectors: np.ndarray) -> np.ndarray:
-        return self.memberships(vectors).argmax(axis=0)
+    def label(self, vectors: np.ndarray) -> np.ndarray:
+        """The likeliest sense of each mention."""
+        return (_one_hot(self.senses) @ self.memberships(vectors)).argmax(axis=0)
 
 
-def find_senses(
-    vectors: np.ndarray, units: np.ndarray, candidates: Candidates, seed: int
-) -> tuple[Mixture, np.ndarray]:
+def find_senses(points: Points, word: np.ndarray, units: np.ndarray, seed: int) -> tuple[Mixture, np.ndarray]:
     """The senses, the largest first, and for each the share of the draws of the units in which it recurs.
 
-    The senses are those of the draw that agrees best with the others, fitted again to all the mentions. One recurs in
-    a draw if a sense of that draw has more than half of the mentions that either of the two has (Hennig 2007).
+    `word` is the word's own unit vector, or zeros. A sense recurs in a draw if one of that draw has more than half of
+    the mentions that either of the two has (Hennig 2007).
     """
-    units, draws = np.unique(units, return_inverse=True)[1], []
-    for random in np.random.default_rng(seed).spawn(DRAWS):
+    random, units = np.random.default_rng(seed), np.unique(units, return_inverse=True)[1]
+    mixture = _consensus([_senses(points, word, random) for _ in range(RUNS)], points.vectors)
+    draws = []
+    for _ in range(DRAWS):
+        # A unit that is drawn twice counts once, or its mentions would make clusters with their own copies.
         drawn = np.isin(units, random.integers(units.max() + 1, size=units.max() + 1))
-        draws.append(_merged(vectors[drawn], _clusters(vectors[drawn], random), candidates).senses(vectors))
-    agreements = [sum(adjusted_rand(first, second) for second in draws) for first in draws]
-    mixture, _ = _settled(vectors, _as_memberships(draws[np.argmax(agreements)]))
-    order = np.argsort(-np.bincount(mixture.senses(vectors), minlength=len(mixture.sizes)), kind="stable")
-    mixture = Mixture(mixture.centres[order], mixture.sizes[order])
-    return mixture, _recurrence(mixture.senses(vectors), draws)
+        draws.append(_senses(Points(*(each[drawn] for each in points)), word, random).label(points.vectors))
+    return mixture, _recurrence(mixture.label(points.vectors), draws)
 
 
 def adjusted_rand(first: np.ndarray, second: np.ndarray) -> float:
@@ -86,8 +78,38 @@ def adjusted_rand(first: np.ndarray, second: np.ndarray) -> float:
     return float((both - chance) / (most - chance)) if most > chance else 1.0
 
 
-def _clusters(vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Spherical k-means, from centres that are spread out as in k-means++."""
+def _consensus(runs: Sequence[Mixture], vectors: np.ndarray) -> Mixture:
+    """The clusters of the run that agrees best with the others, in the senses that most runs keep apart."""
+    labels = [each.label(vectors) for each in runs]
+    best = runs[np.argmax([sum(adjusted_rand(first, second) for second in labels) for first in labels])]
+    memberships = best.memberships(vectors)
+    counts, sizes = memberships @ np.vstack(list(map(_one_hot, labels))).T, memberships.sum(axis=1) + 1e-9
+
+    def margins(groups: np.ndarray) -> np.ndarray:
+        shares = groups @ counts / (groups @ sizes)[:, None]
+        return shares @ shares.T / len(runs) - _TOGETHER
+
+    return best._replace(senses=_merged(sizes, margins))
+
+
+def _senses(points: Points, word: np.ndarray, random: np.random.Generator) -> Mixture:
+    memberships = _k_means(points.vectors, random)
+    for _ in range(5):  # Expectation maximisation
+        memberships = _mixture(points.vectors, memberships).memberships(points.vectors)
+    sizes = np.bincount(memberships.argmax(axis=0), minlength=len(memberships))
+    memberships = _one_hot(memberships[sizes >= min(_FEWEST_MENTIONS, sizes.max())].argmax(axis=0))
+    sums, whitened, sizes = memberships @ points.vectors, memberships @ points.whitened, memberships.sum(axis=1)
+    senses = _merged(sizes, lambda groups: _margins(groups @ sums, groups @ whitened, groups @ sizes, word))
+    return _mixture(points.vectors, memberships)._replace(senses=senses)
+
+
+def _mixture(vectors: np.ndarray, memberships: np.ndarray) -> Mixture:
+    sizes = memberships.sum(axis=1) + 1e-9
+    return Mixture(memberships @ vectors / sizes[:, None], sizes, np.arange(len(sizes)))
+
+
+def _k_means(vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """On the sphere, from centres that are spread out as in k-means++."""
     centres = vectors[[random.integers(len(vectors))]]
     distances = np.full(len(vectors), 2.0)
     for _ in range(min(_CLUSTERS, len(vectors) // _MENTIONS_FOR_A_CLUSTER + 1) - 1):
@@ -95,46 +117,40 @@ def _clusters(vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:
         chances = distances**2 + 1e-12
         centres = np.vstack([centres, vectors[random.choice(len(vectors), p=chances / chances.sum())]])
     for _ in range(8):
-        memberships = _as_memberships((vectors @ centres.T).argmax(axis=1))
+        memberships = _one_hot((vectors @ centres.T).argmax(axis=1))
         centres = unit_rows(memberships @ vectors)
     return memberships
 
 
-def _merged(vectors: np.ndarray, memberships: np.ndarray, candidates: Candidates) -> Mixture:
-    while True:
-        mixture, memberships = _settled(vectors, memberships)
-        margins = _margins(vectors, memberships, candidates)
+def _merged(sizes: np.ndarray, margins_of: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """The sense of each cluster, from the largest. The most alike are merged, and then any that is too small."""
+    groups = np.eye(len(sizes), dtype=np.float32)
+    while len(groups) > 1:
+        margins, shares = margins_of(groups), groups @ sizes / sizes.sum()
+        np.fill_diagonal(margins, -np.inf)
         first, second = np.unravel_index(margins.argmax(), margins.shape)
         if margins[first, second] < 0:
-            return mixture
-        memberships[first] += memberships[second]
-        memberships = np.delete(memberships, second, axis=0)
+            if shares.min() >= _LEAST_SHARE:
+                break
+            first, second = shares.argmin(), margins[shares.argmin()].argmax()
+        groups[first] += groups[second]
+        groups = np.delete(groups, second, axis=0)
+    return groups[np.argsort(-groups @ sizes, kind="stable")].argmax(axis=0)
 
 
-def _settled(vectors: np.ndarray, memberships: np.ndarray) -> tuple[Mixture, np.ndarray]:
-    """Some rounds of expectation maximisation. A cluster that becomes too small gives up its mentions."""
-    while True:
-        for _ in range(3):
-            mixture = Mixture.of(vectors, memberships)
-            memberships = mixture.memberships(vectors)
-        sizes = np.bincount(memberships.argmax(axis=0), minlength=len(memberships))
-        if len(sizes) == 1 or sizes.min() >= max(_LEAST_SHARE * len(vectors), _FEWEST_MENTIONS):
-            return mixture, memberships
-        memberships = np.delete(memberships, sizes.argmin(), axis=0)
-
-
-def _margins(vectors: np.ndarray, memberships: np.ndarray, candidates: Candidates) -> np.ndarray:
+def _margins(sums: np.ndarray, whitened: np.ndarray, sizes: np.ndarray, word: np.ndarray) -> np.ndarray:
     """For each pair of clusters, by how much they are alike enough to be one sense."""
-    sums, shares = memberships @ vectors, memberships.mean(axis=1)
+    lengths, directions = _lengths(sums, sizes), whitened / _lengths(whitened, sizes)[:, None]
+    nearness = sums @ word / lengths if word.any() else np.full(len(sizes), _USUAL_NEARNESS)
+    cohesion, nearness, size = (np.minimum.outer(each, each) for each in (lengths / sizes, nearness, np.log(sizes)))
+    needed = _BASE + _FOR_COHESION * cohesion + _FOR_NEARNESS * nearness + _FOR_SIZE * size
+    return (directions @ directions.T).clip(max=1) - needed
+
+
+def _lengths(sums: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Less each mention's product with itself, which would make small clusters seem unlike all others."""
     squares = (sums**2).sum(axis=1)
-    # Each mention's product with itself is noise, which would make small clusters seem unlike all others.
-    lengths = np.sqrt(np.maximum(squares - (memberships**2).sum(axis=1), squares / 4) + 1e-12)
-    contexts = sums @ sums.T / np.outer(lengths, lengths)
-    substitutes = unit_rows(candidates.vectors[candidates.best(sums, _SUBSTITUTES)].mean(axis=1))
-    needed = _ALIKE + _ALLOWANCE * np.log(np.minimum.outer(shares, shares).clip(1e-3, _SMALL) / _SMALL)
-    margins = np.minimum((3 * substitutes @ substitutes.T + contexts) / 4 - needed, contexts - _UNRELATED)
-    np.fill_diagonal(margins, -np.inf)
-    return margins
+    return np.sqrt(np.maximum(squares - sizes, squares / 4) + 1e-9)
 
 
 def _recurrence(senses: np.ndarray, draws: Sequence[np.ndarray]) -> np.ndarray:
@@ -143,7 +159,7 @@ def _recurrence(senses: np.ndarray, draws: Sequence[np.ndarray]) -> np.ndarray:
     return np.mean([each.max(axis=1) > 0.5 for each in jaccard], axis=0)
 
 
-def _as_memberships(labels: np.ndarray) -> np.ndarray:
+def _one_hot(labels: np.ndarray) -> np.ndarray:
     return (labels == np.unique(labels)[:, None]).astype(np.float32)
 
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betaincinv, ndtri
 
-from hyperwords.corpus.groups import MIN_UNITS
+from hyperwords.corpus.documents import Documents
+from hyperwords.corpus.groups import MIN_UNITS, Groups, Units
 from hyperwords.evaluation.significance import (
     ERROR_RATE,
     Interval,
@@ -30,6 +31,24 @@ class Share(NamedTuple):
     units: int
     value: float  # NaN where the total is 0
     interval: Interval | None  # None with too few units
+
+
+class Tally:
+    """`counts` has a row for each kind of mention, with how many are in each of the units' pieces."""
+
+    def __init__(self, documents: Documents, units: Units, kinds: int = 1) -> None:
+        self._documents, self._units = documents, units
+        self.counts = np.zeros((kinds, len(units.codes)), np.int32)
+
+    def add(self, places: np.ndarray, kinds: np.ndarray | int = 0) -> None:
+        np.add.at(self.counts, (kinds, np.searchsorted(self._units.bounds, places, "right") - 1), 1)
+
+    def shares(self, hits: np.ndarray, totals: np.ndarray, groups: Groups | None = None) -> list[Share]:
+        """One for each group, or else one for the whole corpus."""
+        if groups is None:
+            return shares_by_group(hits, totals, self._units.codes, np.zeros(len(hits), np.int8), 1)
+        documents = self._documents.at(self._units.bounds[:-1]).clip(max=len(groups.codes) - 1)
+        return shares_by_group(hits, totals, self._units.codes, groups.codes[documents], len(groups.names))
 
 
 def shares_by_group(

@@ -16,7 +16,7 @@ from hyperwords.corpus.groups import counted_units
 from hyperwords.corpus.printed import Quotation
 from hyperwords.formats.arrays import unit_rows
 from hyperwords.progress import log
-from hyperwords.rendering.elements import Element, Heading, Notice, Paragraph, Strong, Table, Text, show
+from hyperwords.rendering.elements import Element, Heading, Inline, Notice, Paragraph, Strong, Table, show
 
 _DUBOSSARSKY = (
     "Dubossarsky, H., Weinshall, D. and Grossman, E. (2017). Outta control: Laws of semantic change and inherent "
@@ -169,7 +169,10 @@ class Drift(Result):
         column, is_mentions = (self.by or "period").partition(":")[0].partition("/")[0], self.measure == "mentions"
         heading = ["word", "distance", "by chance", "score", "", column, "count", "from first"]
         rows = [self._cells(word, at) for word in self.words for at in range(len(word.sides))]
-        yield Table([*heading, "words around it" if is_mentions else "neighbours"], rows, "<>>><<>>")
+        caption = "A distance of 0 means the same use, and one of 1 means unrelated uses."
+        if self.control:
+            caption += " The score says how sure the change is, in standard deviations."
+        yield Table([*heading, "words around it" if is_mentions else "neighbours"], rows, "<>>><<>>", caption=caption)
         yield from self._verdict()
         yield from map(Paragraph, self.notes)
         for word in self.words:
@@ -182,7 +185,7 @@ class Drift(Result):
             cells = [[each.word, each.period, f"{each.frequency:,}", f"{each.elsewhere:,}"] for each in words]
             yield Table(["word", column, "count", "elsewhere"], cells, "<<>>", title=title)
 
-    def _cells(self, word: WordDrift, side: int) -> list[Text]:
+    def _cells(self, word: WordDrift, side: int) -> list[Inline]:
         use = word.sides[side]
         figures = [show(word.distance), show(word.expected), show(word.score, "z.1f"), "*" * bool(word.flagged)]
         own = [""] * 5 if side else [Strong(word.word), *figures]
@@ -260,8 +263,8 @@ class Drift(Result):
             figure.set_size_inches(0.6 * WIDTH * columns, 3 * rows + 0.7)
         panels = [figure.add_subplot(rows, columns, at + 1) for at in range(len(words))]
         labels = [self._draw_word(axes, word) for axes, word in zip(panels, words, strict=True)]
-        near = "words that stand around it" if self.measure == "mentions" else "nearest words"
-        key = f"Bold: the word in each period.\nIn the same colour: its {near} then. In grey: those of several periods."
+        near = "the words around it" if self.measure == "mentions" else "its nearest words"
+        key = f"Bold: the word in each period.\nIn the same colour: {near} then. In grey: those of several periods."
         figure.supxlabel(key, size=8)
         fix_layout(figure)
         for axes, own in zip(panels, labels, strict=True):

@@ -10,11 +10,11 @@ from hyperwords.analysis.arguments import Count, Positive, Seed, analysis, open_
 from hyperwords.analysis.contexts import ARORA, WeightedContexts
 from hyperwords.analysis.figures.canvas import few
 from hyperwords.analysis.figures.estimates import Estimate, draw_groups, draw_series
-from hyperwords.analysis.mentions import Mentions, Query, draws_at
+from hyperwords.analysis.mentions import Mentions, Query, draws_at, sum_by
 from hyperwords.analysis.result import Result, blockquote
-from hyperwords.analysis.sense_clusters import DRAWS, Candidates, Mixture, find_senses
-from hyperwords.analysis.shares import KORN, shares_by_group
-from hyperwords.corpus.corpus import Corpus, CorpusSource
+from hyperwords.analysis.sense_clusters import DRAWS, RUNS, Mixture, Points, find_senses
+from hyperwords.analysis.shares import KORN, Tally
+from hyperwords.corpus.corpus import CorpusSource
 from hyperwords.corpus.groups import MIN_UNITS, MOST_GROUPS, Groups, choose_units, counted_units, groups_of, one_unit
 from hyperwords.corpus.printed import Quotation
 from hyperwords.errors import InputError
@@ -23,17 +23,15 @@ from hyperwords.formats.arrays import unit_rows
 from hyperwords.formats.word_list import Words
 from hyperwords.keywords import CorpusKeywords
 from hyperwords.rendering.elements import Element, Heading, Notice, Paragraph, Table, show, show_interval
-from hyperwords.vectors.word_vectors import VectorsLike, WordVectors
+from hyperwords.vectors.word_vectors import VectorsLike
 
 _HENNIG = (
     "Hennig, C. (2007). Cluster-wise assessment of cluster stability. Computational Statistics and Data Analysis "
     "52(1), 258\u2013271."
 )
 _WINDOW = 20
-_SAMPLE = 2_500  # Mentions that the senses are found in. A twentieth of them is still over a hundred.
+_SAMPLE = 1_500  # Mentions that the senses are found in. A twentieth of them still makes a cluster.
 _FEWEST_MENTIONS = 30  # With fewer, a second sense could hardly show.
-_VOCABULARY, _CANDIDATES = 30_000, 2_000  # Substitutes are sought among the nearest of the most frequent words.
-_SUBSTITUTES_SHOWN = 5
 _LEAST_KEYNESS = 0.3
 
 
@@ -45,7 +43,6 @@ class Sense:
     interval: Interval | None
     recurs: float  # The share of the draws of the units that find it again. NaN where the units are too few.
     words: list[str]  # Those around it that are most its own
-    substitutes: list[str]  # Words that are like the word, and suit these contexts
     quotations: list[Quotation]
 
     @property
@@ -73,8 +70,7 @@ class Senses(Result):
     senses: list[Sense]
     groups: list[SenseShare]
     notes: list[str]
-    _corpus: Corpus
-    _found: Mentions
+    _query: Query
     _labels: np.ndarray  # Each mention's sense, or 0
     _by: Groups | None
 
@@ -85,7 +81,8 @@ class Senses(Result):
         return f"The senses of “{few(self.words)}”"
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        quotations = self._corpus.quote(self._found.starts, self._found.stops)
+        corpus = self._query.corpus
+        quotations = (each for batch in self._query.mentions() for each in corpus.quote(batch.starts, batch.stops))
         return (
             {"sense": int(sense) or None} | each._asdict() for sense, each in zip(self._labels, quotations, strict=True)
         )
@@ -95,8 +92,9 @@ class Senses(Result):
         yield Paragraph(
             f"{few(self.words)}: {count} sense{'s' * (count > 1)} in {self.mentions:,} mentions, from {units}"
         )
-        heading = ["sense", "share", "95% interval", "recurs", "words around it", "words like it"]
-        yield Table(heading, list(map(_cells, self.senses)), ">>>>")
+        heading = ["sense", "share", "95% interval", "recurs", "words around it"]
+        caption = "A sense recurs in this share of the trials in which the text is drawn again at random."
+        yield Table(heading, list(map(_cells, self.senses)), ">>>>", caption=caption)
         if self.mentions < _FEWEST_MENTIONS:
             yield Notice("So few mentions can hardly show more than one sense. A concordance lists them all.")
         if self._by and count > 1:
@@ -110,10 +108,10 @@ class Senses(Result):
         return (
             f"We gave each of the {self.mentions:,} mentions the weighted mean of the vectors of the {_WINDOW} words on "
             "each side, in which near words, rare words (Arora, Liang and Ma 2017) and its collocates count for "
-            f"more. We cut these, or a sample of {_SAMPLE:,}, into many clusters, and merged those whose contexts and "
-            f"likely substitutes were alike. This was done for {DRAWS} bootstrap draws of the "
-            f"{counted_units(self.units, self.unit)}, and the senses are those of the draw that agreed best with the "
-            "others. A sense recurs in a draw that has one with a Jaccard similarity above a half (Hennig 2007). Each "
+            f"more. We cut these, or a sample of {_SAMPLE:,}, into many clusters, merged those that were alike, and "
+            f"kept the senses on which {RUNS} such runs mostly agreed. This was done again for {DRAWS} random draws of "
+            f"the {counted_units(self.units, self.unit)}. A sense recurs in a draw that has one with a Jaccard "
+            "similarity above a half (Hennig 2007). Each "
             "mention was given its likeliest sense. The 95% intervals of the shares are Korn and Graubard's (1998), "
             f"with the variance from leaving out each {one_unit(self.unit)} in turn, and take the senses as given."
         )
@@ -167,26 +165,34 @@ def senses(
     text = open_corpus(corpus, space, **flags)
     groups = groups_of(text.documents, by, MOST_GROUPS) if by else None
     units, query = choose_units(text.documents, unit, groups.variables if groups else ()), Query(text, terms)
-    contexts, found = WeightedContexts(space, text, _WINDOW), Mentions.joined(query.mentions())
+    contexts = WeightedContexts(space, text, _WINDOW)
 
-    sample, around = _sample(contexts, found, seed)
+    sample, around = _sample(contexts, query, seed)
     if not len(sample):
         raise InputError(text.name, f"no word near {few(query.terms)} has a vector; use vectors of a text like this")
     weights = _collocate_weights(contexts, around)
     points, owners = contexts.vectors(around, weights), units.at(sample.starts)
-    names, candidates = _candidates(space, contexts, query, points)
     can_draw = len(np.unique(owners)) >= MIN_UNITS
-    mixture, recurs = find_senses(points, owners if can_draw else np.arange(len(points)), candidates, seed)
+    mixture, recurs = find_senses(
+        Points(points, unit_rows(points @ contexts.whitening(1))),
+        _own_vector(contexts, query),
+        owners if can_draw else np.arange(len(points)),
+        seed,
+    )
 
-    labels = np.concatenate([_labels(mixture, contexts, weights, batch) for batch in found.batches()])
-    holders, has_sense = units.at(found.starts), labels > 0
-    own, centres, described, shares = mixture.senses(points), unit_rows(mixture.centres), [], []
-    for at, substitutes in enumerate(candidates.best(centres, _SUBSTITUTES_SHOWN)):
-        others = np.delete(centres, at, axis=0).sum(axis=0) / max(len(recurs) - 1, 1)
+    tally, labels = Tally(text.documents, units, len(recurs) + 1), []  # The first kind is those with no sense.
+    for batch in query.mentions():
+        labels.append(_labels(mixture, contexts, weights, batch))
+        tally.add(batch.starts, labels[-1])
+    totals, own = tally.counts[1:].sum(axis=0), mixture.label(points)
+    centres = unit_rows(sum_by(own, points, len(recurs)))
+    described, shares = [], []
+    for at, hits in enumerate(tally.counts[1:]):
+        others = (centres.sum(axis=0) - centres[at]) / max(len(recurs) - 1, 1)
         inside, direction = np.flatnonzero(own == at), centres[at] - others / 2
         best = inside[contexts.most_typical(around[inside], points[inside] @ direction)]
         best = best[np.sort(np.unique(sample.documents[best], return_index=True)[1])][:passages]
-        (whole,) = shares_by_group(labels == at + 1, has_sense, holders, np.zeros(len(found), int), 1)
+        (whole,) = tally.shares(hits, totals)
         described.append(
             Sense(
                 at + 1,
@@ -195,26 +201,22 @@ def senses(
                 whole.interval if len(recurs) > 1 else None,
                 float(recurs[at]) if can_draw else np.nan,
                 contexts.typical_words(around[inside], sample.documents[inside], direction, top),
-                [names[each] for each in substitutes],
                 list(text.quote(sample.starts[best], sample.stops[best])),
             )
         )
-        if groups:
-            parts = shares_by_group(
-                labels == at + 1, has_sense, holders, groups.codes[found.documents], len(groups.names)
-            )
-            for name, part in zip(groups.names, parts, strict=True):
-                shares.append(SenseShare(name, at + 1, part.hits, part.value, part.interval))
+        for name, part in zip(groups.names, tally.shares(hits, totals, groups), strict=True) if groups else ():
+            shares.append(SenseShare(name, at + 1, part.hits, part.value, part.interval))
     notes = list(units.notes)
-    if left_out := int((~has_sense).sum()):
+    if left_out := tally.counts[0].sum():
         notes.append(f"Mentions with no known word near them have no sense: {left_out:,} in all.")
-    figures = int(has_sense.sum()), units.name, len(np.unique(holders[has_sense]))
-    return Senses(query.terms, *figures, described, shares, notes, text, found, labels, groups)
+    figures = whole.total, units.name, whole.units
+    return Senses(query.terms, *figures, described, shares, notes, query, np.concatenate(labels), groups)
 
 
-def _sample(contexts: WeightedContexts, found: Mentions, seed: int) -> tuple[Mentions, np.ndarray]:
+def _sample(contexts: WeightedContexts, query: Query, seed: int) -> tuple[Mentions, np.ndarray]:
     """Some mentions, and their contexts. A passage that is repeated counts once, or it would make a sense by itself."""
-    sample = found.take(np.sort(np.argsort(draws_at(found.starts, seed))[:_SAMPLE]))
+    sample = Mentions.first(query.mentions(), lambda found: np.argsort(draws_at(found.starts, seed)), _SAMPLE)
+    sample = sample.take(np.argsort(sample.starts))
     around = contexts.around(sample)
     kept = np.sort(np.unique(around, axis=0, return_index=True)[1])
     kept = kept[around[kept].max(axis=1) >= 0]
@@ -228,30 +230,21 @@ def _collocate_weights(contexts: WeightedContexts, around: np.ndarray) -> np.nda
     return (contexts.weights * (keyness.clip(0) + _LEAST_KEYNESS)).astype(np.float32)
 
 
-def _candidates(
-    space: WordVectors, contexts: WeightedContexts, query: Query, points: np.ndarray
-) -> tuple[list[str], Candidates]:
-    """The words that are nearest to the query's own or, for a phrase or a word with no vector, to its contexts."""
-    frequent = np.arange(len(space)) if space.counts is None else space.by_frequency()
-    own = space.lookup([query.corpus.words[each] for each in query.ids.tolist()])
-    rows = np.setdiff1d(frequent[:_VOCABULARY], own)
-    sizes = (query.corpus.counts[query.ids] * (own >= 0)).astype(np.float32)
-    is_word = sizes.any() and not any(" " in term for term in query.terms)
-    centre = sizes @ unit_rows(space.unit[own] - contexts.centre) if is_word else points.sum(axis=0)
-    vectors = unit_rows(space.unit[rows] - contexts.centre)
-    likeness = vectors @ unit_rows(centre)
-    nearest = np.argsort(-likeness)[:_CANDIDATES]
-    return [space.words[row] for row in rows[nearest].tolist()], Candidates(vectors[nearest], likeness[nearest])
+def _own_vector(contexts: WeightedContexts, query: Query) -> np.ndarray:
+    """The word's, or a mean of those in a phrase or a list. Zeros if none has a vector."""
+    known = np.isin(contexts.ids, query.ids)
+    weights = contexts.weights[known] * np.sqrt(query.corpus.counts[contexts.ids[known]], dtype=np.float32)
+    return unit_rows(weights @ contexts.table[known])
 
 
 def _labels(mixture: Mixture, contexts: WeightedContexts, weights: np.ndarray, mentions: Mentions) -> np.ndarray:
     points = contexts.vectors(contexts.around(mentions), weights)
-    return np.where(points.any(axis=1), mixture.senses(points) + 1, 0).astype(np.int8)
+    return np.where(points.any(axis=1), mixture.label(points) + 1, 0).astype(np.int8)
 
 
 def _cells(sense: Sense) -> list[str]:
     figures = [show(sense.share, ".0%"), show_interval(sense.interval, ".0%"), show(sense.recurs, ".0%")]
-    return [str(sense.sense), *figures, " ".join(sense.words), " ".join(sense.substitutes)]
+    return [str(sense.sense), *figures, " ".join(sense.words)]
 
 
 def _columns(by: Groups) -> str:
