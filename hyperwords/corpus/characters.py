@@ -15,7 +15,7 @@ from hyperwords.native.jit import inline, kernel
 from hyperwords.native.octets import read_character, skip_ascii
 
 
-class Kind(IntEnum):
+class Category(IntEnum):
     """Those up to MARK make words, and those from PUNCTUATION on are stripped from a word's ends."""
 
     SMALL = 1
@@ -49,16 +49,18 @@ class Role(IntEnum):
 
 
 HYPHENS = "-\u00ad¬‐‑⸗"
+DIVISIONS = "∣¦"  # The Text Creation Partnership's marks where a line's end broke a word, with a hyphen and without
 _LONG_S = "ſ".encode()
 
 _NAMED = {
-    Kind.SPACE: "\u200b",  # It has no width, but parts words in Thai and Khmer.
-    Kind.DASH: "‒–—―⸺⸻〜〰︱︲﹘",
-    Kind.INVISIBLE: "\u00ad\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff",
-    Kind.COMMA: ",;:",
-    Kind.PERIOD: ".…",
-    Kind.EXCLAMATION: "!?‼⁇⁈⁉؟",
-    Kind.FULL_STOP: "。｡！？।॥۔።։။។",  # These end a sentence even where no space follows.
+    Category.SPACE: "\u200b",  # It has no width, but parts words in Thai and Khmer.
+    Category.DASH: "‒–—―⸺⸻〜〰︱︲﹘",
+    Category.INVISIBLE: DIVISIONS
+    + "\u00ad\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff",
+    Category.COMMA: ",;:",
+    Category.PERIOD: ".…",
+    Category.EXCLAMATION: "!?‼⁇⁈⁉؟",
+    Category.FULL_STOP: "。｡！？।॥۔።։။។",  # These end a sentence even where no space follows.
 }
 _ROLES = {
     Role.LETTER: "\u06fd\u06fe\u104c\u104d\u104e\u104f",  # Words of one sign, in Sindhi and Burmese
@@ -108,12 +110,12 @@ def lower_case_of(entry: int) -> int:
 
 def compose(text: bytes, plain: bool = False) -> bytes:
     """Valid UTF-8 in NFC, with `plain` letters for such as ﬁ and ſ. Afterwards, TABLE holds each of its characters."""
-    if plain and _LONG_S[0] in text:  # An old book has one in every other word, too many for the slow way below.
-        text = text.replace(_LONG_S, b"s")
-    data = np.frombuffer(text, np.uint8)
     spans = np.empty((len(text) // _STRETCH + 1, 2), np.int64)
+    found = _find_doubtful(np.frombuffer(text, np.uint8), TABLE, plain, spans)
+    if plain and found > len(spans) / 8 and _LONG_S in text:  # An old book has too many for the slow way below.
+        return compose(text.replace(_LONG_S, b"s"), plain)
     pieces, done = [], 0
-    for start, stop in spans[: _find_doubtful(data, TABLE, plain, spans)].tolist():
+    for start, stop in spans[:found].tolist():
         stretch = text[start:stop].decode()
         for shape in set(_SHAPES.findall(stretch)) if plain else ():
             stretch = stretch.replace(shape, _plain(shape))
@@ -138,20 +140,20 @@ def _learn(character: str) -> None:
     _known.add(character)
 
 
-def _kind(character: str) -> Kind:
+def _kind(character: str) -> Category:
     code, category = ord(character), unicodedata.category(character)
     for kind, members in _NAMED.items():
         if character in members:
             return kind
     if character.isspace():
-        return Kind.SPACE
+        return Category.SPACE
     if category[0] == "M" or 0x1F3FB <= code <= 0x1F3FF or 0xE0020 <= code <= 0xE007F:  # Skin tones, and flags' tags
-        return Kind.MARK
+        return Category.MARK
     # Emoji are words. The symbols before them, such as © ° ™ and box drawing, are not.
     is_picture = category == "So" and (0x2300 <= code < 0x2400 or code >= 0x2600) and not 0xFFFC <= code <= 0xFFFD
     if category[0] in "LN" or category in ("Cn", "Co") or is_picture:
-        return Kind.SMALL if character.islower() else Kind.CAPITAL if character.istitle() else Kind.UNCASED
-    return Kind.PUNCTUATION
+        return Category.SMALL if character.islower() else Category.CAPITAL if character.istitle() else Category.UNCASED
+    return Category.PUNCTUATION
 
 
 def _role(character: str) -> Role:
@@ -163,7 +165,7 @@ def _role(character: str) -> Role:
             return role
     if category == "Nd":
         return Role.DIGIT
-    if _PICTURES.match(character) and _kind(character) == Kind.UNCASED:
+    if _PICTURES.match(character) and _kind(character) == Category.UNCASED:
         return Role.PICTURE
     if unicodedata.normalize("NFD", character)[0].lower() in "aeiouyhæœ":
         return Role.VOWEL

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from hyperwords.corpus.characters import TABLE, Kind, Role, compose, kind_of, lower_case_of, role_of
+from hyperwords.corpus.characters import TABLE, Category, Role, compose, kind_of, lower_case_of, role_of
 from hyperwords.corpus.tokens import TOO_LONG, check_text
 from hyperwords.corpus.word_edges import (
     after_line_break,
@@ -28,12 +28,15 @@ from hyperwords.native.octets import read_character, write_character
 from hyperwords.native.threads import ordered_map
 from hyperwords.settings import Settings
 
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 _TAIL_BYTES = 256
 
 _LF, _CR, _BLANK, _HYPHEN, _APOSTROPHE = b"\n\r -'"
 _CURLY_APOSTROPHE, _SIGMA, _FINAL_SIGMA = map(ord, "’Σς")
+# What each byte of plain text becomes, in lower case and then as it is. Any other is 0.
+_AS_IT_IS = bytes(code * (code == _BLANK or bytes([code]).isalnum()) for code in range(256))
+_PLAIN = np.array([*_AS_IT_IS.lower(), *_AS_IT_IS], np.uint8)
 _GOES_ON, _MAY_END, _ENDS = range(3)  # A sentence that may end does so unless a small letter comes next.
 
 
@@ -63,8 +66,8 @@ class _Gap(NamedTuple):
 
 
 def clean_blocks(
-    work: Callable[[Cleaned], Result], blocks: Iterable[Block], settings: Settings, threads: int, located: bool = False
-) -> Iterator[Result]:
+    work: Callable[[Cleaned], T], blocks: Iterable[Block], settings: Settings, threads: int, located: bool = False
+) -> Iterator[T]:
     """Clean what a `CorpusReader` gives, and yield `work` of each block. The text is the same wherever it was cut."""
     rules = _Rules.of(settings)
     if not rules.ascii and not rules.keep_lines:
@@ -76,7 +79,7 @@ def clean_text(text: str, settings: Settings) -> str:
     """Clean one document that is in memory."""
     data = text.replace("\0", " ").encode(errors="replace")
     if settings.lines == "auto" and not settings.ascii:
-        data = unwrap(data)
+        (data,) = unwrap([data])
     return _clean(Block(data, "the text", 1), _Gap(), _Rules.of(settings))[0].block.data.decode()
 
 
@@ -151,9 +154,6 @@ _ESCAPES: list[tuple[bytes, re.Pattern[bytes], bytes | Callable[[re.Match[bytes]
     (b"&", re.compile(rb"&(?:amp;)*(?:(#\d{1,7};|#[xX][\da-fA-F]{1,6};|\w{2,32};)|(?<=;))"), _entity),
     (b"_", re.compile(rb"_x00[01][\dA-Fa-f]_"), b" "),  # Excel's control characters
     (b"]", re.compile(rb"\]\((?:\w+:|www\.|\.{0,2}/|#)(?:[^\s()]|\([^\s()]{0,200}\)){0,2000}\)?"), b"] "),  # Markdown
-    # The Text Creation Partnership's marks for a word that was broken at a line's end, with and without a hyphen
-    (b"\x88", re.compile("∣".encode()), b""),
-    (b"\xa6", re.compile("¦".encode()), b""),
 ]
 
 
@@ -168,35 +168,42 @@ def _spelling(data: np.ndarray, at: int, table: np.ndarray, code: int, before: i
     """The character to write for `code`, which ends at `at` and follows one of the kind `before`."""
     if keep_case:
         return code
-    if code == _SIGMA and before <= Kind.CAPITAL:
-        is_last = at == len(data) or kind_of(table[read_character(data, at)[0]]) > Kind.CAPITAL
+    if code == _SIGMA and before <= Category.CAPITAL:
+        is_last = at == len(data) or kind_of(table[read_character(data, at)[0]]) > Category.CAPITAL
         return _FINAL_SIGMA if is_last else lower_case_of(table[code])
     return lower_case_of(table[code])
 
 
 @inline
-def _copy_plain(data: np.ndarray, at: int, table: np.ndarray, keep_case: bool, out: np.ndarray, length: int) -> int:
-    """A short cut for the ASCII letters and digits that come next. Return how many there were."""
-    source, target = data[at:], out[length:]
-    for index in range(len(source)):
-        byte = source[index]
-        if byte >= 0x80 or kind_of(table[byte]) > Kind.UNCASED:
-            return index
-        target[index] = byte if keep_case else lower_case_of(table[byte])
-    return len(source)
+def _copy_plain(data: np.ndarray, at: int, stop: int, keep_case: bool, out: np.ndarray, length: int) -> tuple[int, int]:
+    """A short cut for most of a text: ASCII letters and digits, with single spaces between them.
+
+    Return how many bytes were copied, and how many of them follow the last space.
+    """
+    count, last, spellings = 0, np.uint8(0), np.uint64(256 * keep_case)
+    while at + count < stop:
+        byte = _PLAIN[spellings + data[np.uint64(at + count)]]
+        if (byte == 0) | ((byte == _BLANK) & (last == _BLANK)):
+            break
+        out[np.uint64(length + count)] = last = byte
+        count += 1
+    count, tail = count - (last == _BLANK), 0
+    while tail < count and data[np.uint64(at + count - tail - 1)] != _BLANK:
+        tail += 1
+    return count, tail
 
 
 @inline
 def _sentence_after(kind: int, before: int, sentence: int) -> int:
     """How a sentence stands after a character that is not part of a word."""
-    if kind == Kind.SPACE:
+    if kind == Category.SPACE:
         return sentence
-    if kind >= Kind.EXCLAMATION or (kind == Kind.PERIOD and before == Kind.SPACE):
+    if kind >= Category.EXCLAMATION or (kind == Category.PERIOD and before == Category.SPACE):
         return _ENDS
-    if kind == Kind.PERIOD:
+    if kind == Category.PERIOD:
         return _MAY_END
     # A quote or a dash leaves room for more, as in: "Why?" she asked
-    return _GOES_ON if kind == Kind.COMMA else min(sentence, _MAY_END)
+    return _GOES_ON if kind == Category.COMMA else min(sentence, _MAY_END)
 
 
 @kernel
@@ -208,7 +215,7 @@ def _rewrite(
     Return the length, the number of tokens, the place of an overlong token or -1, and the gap.
     """
     line_open, line_ends, sentence = gap
-    in_token, in_picture, before = False, False, Kind.SPACE.value
+    in_token, in_picture, before = False, False, Category.SPACE.value
     at = length = tokens = last = 0  # `last` is the character before, of the kind `before`.
     start = kept = 0  # The token is out[start:kept]. Punctuation after that stays only if more of the word follows.
     letters = 0  # Since the token's start or its last period
@@ -216,48 +223,57 @@ def _rewrite(
         place = at
         code, at = read_character(data, place)
         if code == _BLANK:  # A short cut for the commonest character
-            in_token, length, last, before = False, kept, code, Kind.SPACE.value
+            in_token, length, last, before = False, kept, code, Category.SPACE.value
             continue
         if rules.ascii and code >= 0x80:
             continue
         kind = kind_of(table[code])
-        if not rules.ascii and kind > Kind.MARK:
-            if before <= Kind.MARK:
+        if not rules.ascii and kind > Category.MARK:
+            if before <= Category.MARK:
                 at, is_dropped = after_line_break(data, at, table, code, last, rules.keep_lines)
                 if is_dropped:
                     continue
             kind = kind_in_word(data, at, table, code, last, before)
-        if kind == Kind.INVISIBLE:
+        if kind == Category.INVISIBLE:
             continue
-        if kind == Kind.MARK and before >= Kind.PUNCTUATION:
-            kind = Kind.PUNCTUATION.value
+        if kind == Category.MARK and before >= Category.PUNCTUATION:
+            kind = Category.PUNCTUATION.value
         elif code == _HYPHEN and not rules.ascii and _is_dash(data, place):
-            kind = Kind.DASH.value
+            kind = Category.DASH.value
 
-        if kind <= Kind.MARK:
-            if kind != Kind.MARK or not in_token:
+        if kind <= Category.MARK:
+            if kind != Category.MARK or not in_token:
                 was_picture, in_picture = in_picture, role_of(table[code]) == Role.PICTURE
                 if was_picture != in_picture or (in_picture and not continues_picture(code, last, letters)):
                     in_token, length = False, kept
             if not in_token:
                 if line_open:
-                    out[length] = _LF if sentence == _ENDS or (sentence == _MAY_END and kind != Kind.SMALL) else _BLANK
+                    out[length] = (
+                        _LF if sentence == _ENDS or (sentence == _MAY_END and kind != Category.SMALL) else _BLANK
+                    )
                     length += 1
                 in_token, line_open, line_ends, start, letters = True, True, 0, length, 0
                 tokens += 1
                 if len(edges):
                     edges[2 * tokens - 2] = place
             length = write_character(out, length, _spelling(data, at, table, code, before, rules.keep_case))
-            copied = 0 if in_picture else _copy_plain(data, at, table, rules.keep_case, out, length)
+            stop = at if in_picture else min(len(data), at + MAX_TOKEN_BYTES + start - length)
+            copied, tail = _copy_plain(data, at, stop, rules.keep_case, out, length)
+            for each in range(at, at + copied * (len(edges) > 0)):  # With no branch, as none could be predicted
+                edges[np.uint64(2 * tokens - 1)], edges[np.uint64(2 * tokens)] = each, each + 1
+                tokens += data[np.uint64(each)] == _BLANK
+            at, length, letters = at + copied, length + copied, letters + 1 + copied
             if copied:
-                at, length, code = at + copied, length + copied, int(data[at + copied - 1])
+                code = int(data[at - 1])
                 kind = kind_of(table[code])
-            kept, letters, sentence = length, letters + 1 + copied, _GOES_ON
+            if tail < copied:
+                start, letters = length - tail, tail
+            kept, sentence = length, _GOES_ON
             if len(edges):
                 edges[2 * tokens - 1] = at
             if kept - start > MAX_TOKEN_BYTES:
                 return 0, 0, at - 1, gap
-        elif kind <= Kind.DASH or (kind == Kind.FULL_STOP and rules.sentences):
+        elif kind <= Category.DASH or (kind == Category.FULL_STOP and rules.sentences):
             in_token, length = False, kept
             sentence = _sentence_after(kind, before, sentence)
             if code == _LF or (code == _CR and (at == len(data) or data[at] != _LF)):
@@ -267,9 +283,9 @@ def _rewrite(
                     kept = length = length + 1
                     line_open = False
         else:
-            if rules.sentences and not (kind == Kind.PERIOD and is_abbreviation(out, start, kept, letters, before)):
+            if rules.sentences and not (kind == Category.PERIOD and is_abbreviation(out, start, kept, letters, before)):
                 sentence = _sentence_after(kind, before, sentence)
-            letters = 0 if kind == Kind.PERIOD else letters
+            letters = 0 if kind == Category.PERIOD else letters
             if not rules.ascii and (
                 separates(data, at, table, code, last) or elides(data, at, table, code, out, start, length)
             ):

@@ -25,6 +25,7 @@ from hyperwords.corpus.reader import CorpusReader
 from hyperwords.corpus.respelling import Respelling, still_to_do
 from hyperwords.corpus.segmentation import check_segmented
 from hyperwords.corpus.source import is_index
+from hyperwords.corpus.tokens import TokenList
 from hyperwords.errors import UsageError, unknown_name
 from hyperwords.formats.arrays import ArrayFile
 from hyperwords.formats.artefact import PathLike
@@ -186,7 +187,7 @@ def contents_of(
     respelling = Respelling(settings, preparation)
     encoded, documents = encode_text(reader, reading, runtime, quotable=quotable, keep_empty=not _is_path(source))
     if settings.clean:
-        check_segmented(encoded.name, encoded.words, encoded.counts)
+        check_segmented(encoded.name, TokenList.of(encoded.words), encoded.counts)
     return _respelled(encoded, documents, respelling, runtime)
 
 

@@ -69,11 +69,14 @@ class Documents:
 
     def copies(self) -> np.ndarray:
         """For each document, the first with the same tokens, however its lines are broken. An empty one is its own."""
-        hashes = self.lengths().astype(np.uint64)
+        _, sizes, sharing = np.unique(self.lengths(), return_inverse=True, return_counts=True)
+        hashes, in_doubt = self.lengths().astype(np.uint64), sharing[sizes] > 1  # Only one as long can be a copy.
         for span in spans_of(self._ids):
             first, last = self.at(np.array([span.start, span.stop - 1]))
-            edges = self.bounds[first : last + 2].clip(span.start, span.stop) - span.start
-            _hash(self._ids.read(span.start, span.stop), edges, hashes[first : last + 1])
+            if len(doubtful := first + np.flatnonzero(in_doubt[first : last + 1])):
+                first, last = doubtful[[0, -1]]
+                edges = self.bounds[first : last + 2].clip(span.start, span.stop)
+                _hash(self._ids.read(edges[0], edges[-1]), edges - edges[0], hashes[first : last + 1])
         _, firsts, kinds = np.unique(hashes, return_index=True, return_inverse=True)
         return np.where(self.lengths() > 0, firsts[kinds], np.arange(len(self)))
 

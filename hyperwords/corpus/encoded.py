@@ -47,13 +47,12 @@ def ranked_ids(
     stretches: Iterable[tuple[range, np.ndarray]],
     runtime: Runtime,
 ) -> TokenIds:
-    """Finish a text whose ids are provisional. Each stretch of them comes with the row of `words` for each id."""
+    """Finish a text whose ids are provisional. Each stretch of them comes with each id's row of `words`, in int32."""
 
     def rank(stretch: tuple[range, np.ndarray]) -> int:
         span, rows = stretch
         values = ids.read(span.start, span.stop)
-        _translate(values, rows)
-        ids.write(span.start, values)
+        ids.write(span.start, rows.take(values & ID_MASK).view(np.uint32) | values & LINE_START)
         return len(span)
 
     with progress("ranking words", len(ids), "tokens") as advance:
@@ -127,9 +126,3 @@ def digest_of(words: TokenList, counts: np.ndarray, ids: ArrayFile, runtime: Run
 def _count(ids: np.ndarray, counts: np.ndarray) -> None:
     for index in range(len(ids)):
         counts[ids[index] & ID_MASK] += 1
-
-
-@kernel
-def _translate(ids: np.ndarray, rows: np.ndarray) -> None:
-    for index in range(len(ids)):
-        ids[index] = ids[index] & LINE_START | rows[ids[index] & ID_MASK]

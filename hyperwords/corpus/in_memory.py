@@ -28,7 +28,7 @@ _ROWS_AT_ONCE = 2**9
 _TOKENS_AT_ONCE = 2**18
 
 
-class Rows(NamedTuple):
+class TextRows(NamedTuple):
     """Texts to be cleaned, with their columns."""
 
     name: str
@@ -42,7 +42,7 @@ class TokenRows(NamedTuple):
     batches: Iterator[tuple[Sequence[Sequence[Iterable[str]]], Columns]]
 
 
-def in_memory(source: Any, settings: Settings) -> Rows | TokenRows | list[Path]:
+def in_memory(source: Any, settings: Settings) -> TextRows | TokenRows | list[Path]:
     """Tell what the source is by its first item. Nothing more of it is read yet."""
     wanted = settings.text or "text"
     if is_frame(source):
@@ -64,7 +64,7 @@ def in_memory(source: Any, settings: Settings) -> Rows | TokenRows | list[Path]:
     for name in {"format", "text", "metadata", "where"}.intersection(settings.changed()):
         raise UsageError(f"{name} is for files and tables; give the texts as a data frame or as dicts, or drop it")
     if isinstance(first, str):
-        return Rows(_STRINGS, _string_batches(items))
+        return TextRows(_STRINGS, _string_batches(items))
     return TokenRows(_TOKEN_LISTS, _list_batches(items))
 
 
@@ -123,7 +123,7 @@ def _row_batches(rows: Iterator[Any], wanted: str) -> Iterator[tuple[Sequence[An
         yield values[name] if name else [None] * len(batch), as_columns(values)
 
 
-def _of_table(name: str, table: Iterator[tuple[Sequence[Any], Columns]], settings: Settings) -> Rows | TokenRows:
+def _of_table(name: str, table: Iterator[tuple[Sequence[Any], Columns]], settings: Settings) -> TextRows | TokenRows:
     """Each batch has the cells of text as they were given, and all the columns as strings."""
     if settings.metadata:
         raise InputError(settings.metadata, f"--metadata is joined to files; merge it into {name}")
@@ -146,7 +146,7 @@ def _of_table(name: str, table: Iterator[tuple[Sequence[Any], Columns]], setting
 
     if _is_list(sample):
         return TokenRows(name, ((list(map(_lines, cells)), batch.columns) for cells, batch in parted()))
-    return Rows(name, (batch for _, batch in parted()))
+    return TextRows(name, (batch for _, batch in parted()))
 
 
 def _string_batches(strings: Iterable[Any]) -> Iterator[Batch]:

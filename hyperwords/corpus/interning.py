@@ -38,18 +38,18 @@ class _Store(NamedTuple):
     offsets: np.ndarray
     counts: np.ndarray
 
+    @classmethod
+    def empty(cls, words: int, slots: int, text: int) -> "_Store":
+        table, offsets = np.zeros((slots, 2), np.uint64), np.zeros(words + 1, np.int64)
+        return cls(table, np.zeros(text, np.uint8), offsets, np.zeros(words, np.int64))
+
 
 class TokenTable:
     """Numbers tokens from 0 in the order in which they first come, and counts them. For one thread at a time."""
 
     def __init__(self) -> None:
         self._size = 0
-        self._store = _Store(
-            np.zeros((2 * _FIRST_CAPACITY, 2), np.uint64),
-            np.zeros(8 * _FIRST_CAPACITY, np.uint8),
-            np.zeros(_FIRST_CAPACITY + 1, np.int64),
-            np.zeros(_FIRST_CAPACITY, np.int64),
-        )
+        self._store = _Store.empty(_FIRST_CAPACITY, 2 * _FIRST_CAPACITY, 8 * _FIRST_CAPACITY)
 
     def __len__(self) -> int:
         return self._size
@@ -81,10 +81,11 @@ class TokenTable:
             return
         if self._size >= MAX_VOCABULARY:
             raise HyperwordsError(f"there are more than {MAX_VOCABULARY:,} distinct tokens; clean the text first")
-        larger = np.zeros((2 * len(slots), 2), np.uint64)
-        _move_slots(slots, larger)
-        room = min(self._size, MAX_VOCABULARY - self._size)
-        self._store = _Store(larger, text, np.pad(offsets, (0, room)), np.pad(counts, (0, room)))
+        # The words go in again in their order, so the commonest, which came early, are found at the first try.
+        words, size = self.words, self._size
+        self._store, self._size = _Store.empty(min(2 * size, MAX_VOCABULARY), 2 * len(slots), len(text)), 0
+        self.add(words.tokens)
+        self.counts[:] = counts
 
 
 class TablePool:
@@ -180,12 +181,13 @@ def _intern(
     """Number the tokens from `first` up to `last`, or until the store is full. Return how far, and its new size."""
     slots, text, offsets, counts = store
     for batch in range(first, last, _BATCH):
-        for index in range(batch, min(batch + _BATCH, last)):
+        indices = range(batch, min(batch + _BATCH, last))
+        for index in indices:
             key = keys[index - batch]
             key[0], key[1] = _key(tokens.data, tokens.starts[index], tokens.stops[index])
             key[2] = _home(key[0], key[1], slots)
             prefetch(slots, 2 * np.int64(key[2]))
-        for index in range(batch, min(batch + _BATCH, last)):
+        for index in indices:
             key, start, stop = keys[index - batch], tokens.starts[index], tokens.stops[index]
             slot = _find(store, key, tokens.data, start, stop)
             if not slots[slot, 1]:
@@ -200,13 +202,3 @@ def _intern(
             ids[index] = slots[slot, 1] >> _HALF
             counts[slots[slot, 1] >> _HALF] += 1
     return last, size
-
-
-@kernel
-def _move_slots(slots: np.ndarray, larger: np.ndarray) -> None:
-    for old in range(len(slots)):
-        if slots[old, 1]:
-            slot = _home(slots[old, 0], slots[old, 1] & _LOW_HALF, larger)
-            while larger[slot, 1]:
-                slot = _next(slot, larger)
-            larger[slot, 0], larger[slot, 1] = slots[old, 0], slots[old, 1]

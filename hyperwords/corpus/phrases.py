@@ -13,7 +13,7 @@ import numpy as np
 from hyperwords.corpus.adjacent import adjacent_pairs
 from hyperwords.corpus.encoded import TokenIds
 from hyperwords.corpus.function_words import FunctionWords
-from hyperwords.corpus.rewriting import Words, rewrite
+from hyperwords.corpus.rewriting import TokenRun, rewrite
 from hyperwords.settings import Runtime
 
 CONNECTORS = ("a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "with", "without")
@@ -36,7 +36,7 @@ def phrases_of(
     min_count: int = MIN_COUNT,
     threshold: float = THRESHOLD,
     connectors: Collection[str] = CONNECTORS,
-) -> dict[Words, Phrase]:
+) -> dict[TokenRun, Phrase]:
     """The phrases that occur `min_count` times or more and have an NPMI above `threshold`, the commonest first."""
     short = _scored_pairs(corpus, min_count, threshold, connectors, runtime, FunctionWords(corpus))
     rules = joining(short)
@@ -51,7 +51,7 @@ def phrases_of(
     return {words: Phrase(" ".join(words), *found[words]) for words in commonest_first}
 
 
-def joining(phrases: Iterable[Words]) -> dict[Words, Words]:
+def joining(phrases: Iterable[TokenRun]) -> dict[TokenRun, TokenRun]:
     """The rules with which `rewrite` makes one token of each phrase."""
     return {words: ("_".join(words),) for words in phrases}
 
@@ -63,7 +63,7 @@ def _scored_pairs(
     connectors: Collection[str],
     runtime: Runtime,
     function_words: FunctionWords | None = None,
-) -> dict[Words, tuple[int, float, float]]:
+) -> dict[TokenRun, tuple[int, float, float]]:
     """The count and the two scores of each pair that passes."""
     words, tokens = corpus.words[: int((corpus.counts >= min_count).sum())], len(corpus.ids)
     connector_ids = list(compress(count(), map(set(connectors).__contains__, corpus.words)))

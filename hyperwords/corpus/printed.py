@@ -15,10 +15,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hyperwords.corpus.characters import DIVISIONS
 from hyperwords.corpus.wrapping import WRAP
 from hyperwords.errors import HyperwordsError
 from hyperwords.formats.arrays import ArrayFile
-from hyperwords.formats.documents import PAGE_BREAK
+from hyperwords.formats.text import PAGE_BREAK
 from hyperwords.native.jit import kernel
 
 _OPEN, _CLOSE, _END = b"\xfe", b"\xff", b"\xfd"  # Round a token, and after a document
@@ -255,6 +256,8 @@ def _shown(text: bytes) -> str:
     if b"\n" in text or WRAP in text:
         text = _BROKEN_WORD.sub(lambda word: b"".join(word[0].split()), text)
     text = text.translate(_SPACES, _OPEN + _CLOSE + _END)
+    for division in DIVISIONS:
+        text = text.replace(division.encode(), b"")
     return (_RUN_OF_SPACES.sub(b" ", text) if b"  " in text else text).decode(errors="replace")
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hyperwords.corpus.conditions import Selection
-from hyperwords.corpus.in_memory import Rows
+from hyperwords.corpus.in_memory import TextRows
 from hyperwords.corpus.metadata import Metadata, no_columns
 from hyperwords.corpus.preparation import Preparation
 from hyperwords.corpus.source import block_size, corpus_files
@@ -17,10 +17,10 @@ from hyperwords.corpus.wrapping import unwrap, unwrapped
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike
 from hyperwords.formats.columns import Columns, as_columns, listed, transposed
-from hyperwords.formats.documents import PAGE_BREAK, Batch, Document, read_files
+from hyperwords.formats.documents import Batch, Document, read_files
 from hyperwords.formats.names import TABLES, format_of, partition_columns, unpacked_name, why_not_text
 from hyperwords.formats.records import read_columns
-from hyperwords.formats.text import WHITE_SPACE, Block, plain_size, read_blocks, without_byte_order_marks
+from hyperwords.formats.text import PAGE_BREAK, WHITE_SPACE, Block, plain_size, read_blocks, without_byte_order_marks
 from hyperwords.limits import MAX_TOKEN_BYTES
 from hyperwords.progress import log, progress
 from hyperwords.settings import Runtime, Settings
@@ -57,7 +57,7 @@ class CorpusReader:
     """
 
     def __init__(
-        self, source: PathLike | list[Path] | Rows, settings: Settings, runtime: Runtime, mark: str | None = None
+        self, source: PathLike | list[Path] | TextRows, settings: Settings, runtime: Runtime, mark: str | None = None
     ) -> None:
         self.waiting: deque[Waiting] = deque()
         self.pages: deque[str] = deque()
@@ -68,7 +68,7 @@ class CorpusReader:
         self._ending = f"\n\n{mark}\n\n" if mark else self._line_end
         self.files = _text_files(source, settings)
         self._folder: Path | None = None  # From which the column `path` is counted
-        if isinstance(source, Rows):
+        if isinstance(source, TextRows):
             self.name = source.name
         elif isinstance(source, list):
             parents = [path.absolute().parent for path in source]
@@ -96,7 +96,7 @@ class CorpusReader:
 
     def _items(self) -> Iterator[_Item]:
         settings = self._settings
-        if isinstance(self._source, Rows):
+        if isinstance(self._source, TextRows):
             yield from ((self.name, {}, batch) for batch in self._source.batches)
             return
         rows = _joined_rows(settings.metadata, self.files, settings.encoding) if settings.metadata else {}
@@ -114,7 +114,7 @@ class CorpusReader:
         """A block costs as much as thousands of tokens. A file that is small enough cannot hold an overlong one."""
         texts, rows, size = list[str](), list[dict[str, str]](), 0
         for path, about, item in items:
-            is_plain = isinstance(item, Document) and item.paragraphs is None
+            is_plain = isinstance(item, Document) and item.text is None
             is_small = is_plain and 0 < (plain_size(path) or 0) <= MAX_TOKEN_BYTES
             if is_small:
                 blocks = read_blocks(path, self._settings.encoding, WHITE_SPACE, MAX_TOKEN_BYTES)
@@ -150,29 +150,20 @@ class CorpusReader:
             return
         if self._mark:
             self.pages.extend(document.pages)
-        if document.paragraphs is None:
+        last = b""  # It shares a block with the mark.
+        if document.text is None:
             blocks = read_blocks(path, self._settings.encoding, WHITE_SPACE, self._size, check=False)
             yield from unwrapped(blocks) if self._unwraps else blocks
+        for text in document.text or ():
+            if last:
+                yield _Extract(last, path, 1)
+            last = text if self._line_end == "\n\n" else text.replace(b"\n\n", b"\n")
+        if self._mark and (columns or document.text is not None):
+            self.waiting.append(Waiting(1, columns, document.text is not None))
+            yield _Extract(last + self._ending.encode(), path, 1)
         else:
-            for lines in self._gathered(document.paragraphs):
-                yield _extract(["\n".join(lines).replace("\n", self._line_end)], self._line_end, path)
-        is_lone_text = document.paragraphs is None and not columns
-        if self._mark and not is_lone_text:
-            self.waiting.append(Waiting(1, columns, document.paragraphs is not None))
-            yield _extract([""], self._ending, path)
-        else:
+            yield from [_Extract(last, path, 1)] if last else []
             yield Block(b"", path, 1)
-
-    def _gathered(self, paragraphs: Iterable[str]) -> Iterator[list[str]]:
-        lines, size = [], 0
-        for paragraph in paragraphs:
-            lines.append(paragraph)
-            size += len(paragraph)
-            if size >= self._size:
-                yield lines
-                lines, size = [], 0
-        if lines:
-            yield lines
 
 
 def _text_files(corpus: object, settings: Settings) -> list[PathLike]:
@@ -189,11 +180,12 @@ def _text_files(corpus: object, settings: Settings) -> list[PathLike]:
     return files
 
 
-def _extract(texts: list[str], ending: str, path: PathLike, unwraps: bool = False) -> Block:
+def _extract(texts: list[str], ending: str, path: PathLike, unwraps: bool) -> Block:
     """JSON can hold half of a character, which becomes a question mark."""
     encoded = [text.encode("utf-8", "replace") for text in [*texts, ""]]
-    if unwraps:
-        encoded = [unwrap(text) if b"\n" in text or b"\r" in text else text for text in encoded]
+    in_lines = [at for at, text in enumerate(texts) if "\n" in text or "\r" in text] if unwraps else []
+    for at, text in zip(in_lines, unwrap([encoded[at] for at in in_lines]), strict=True):
+        encoded[at] = text
     return _Extract(without_byte_order_marks(ending.encode().join(encoded)), path, 1)
 
 
@@ -240,10 +232,10 @@ def _read_table(table: PathLike, encoding: str) -> Metadata:
 
 def _spellings(path: PathLike) -> list[str]:
     """How a table may name a file, the fullest way first: by ever less of its path, with or without its ending."""
-    parts = Path(_as_path(str(path))).parts
-    tails = [Path(*parts[at:]) for at in range(len(parts))]
-    names = [(tail, unpacked_name(tail), unpacked_name(tail).with_suffix("")) for tail in tails]
-    return [name.as_posix() for each in names for name in each]
+    name = Path(_as_path(str(path)))
+    folders, bare = name.as_posix().split("/")[:-1], unpacked_name(name)
+    starts = ["/".join([*folders[at:], ""]) for at in range(len(folders) + 1)]
+    return [start + end for start in starts for end in (name.name, bare.name, bare.stem)]
 
 
 def _as_path(cell: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from hyperwords.corpus.encoded import TokenIds
 from hyperwords.corpus.phrases import joining, phrases_of
 from hyperwords.corpus.preparation import Preparation
-from hyperwords.corpus.rewriting import Words, rewrite
+from hyperwords.corpus.rewriting import TokenRun, rewrite
 from hyperwords.errors import InputError, UsageError
 from hyperwords.formats.word_list import Replacement, read_replacements, read_words
 from hyperwords.limits import MAX_PHRASE_WORDS
@@ -76,7 +76,7 @@ def _replacements(given: Path | Sequence[Sequence[str]], preparation: Preparatio
     return table
 
 
-def _phrases(given: Path | Sequence[str], preparation: Preparation) -> list[Words]:
+def _phrases(given: Path | Sequence[str], preparation: Preparation) -> list[TokenRun]:
     name, listed = given if isinstance(given, Path) else "phrases", read_words(given)
     texts = preparation.spell([each if " " in each else each.replace("_", " ") for each in listed], joiner=" ")
     if any(text.count(" ") >= MAX_PHRASE_WORDS for text in texts):

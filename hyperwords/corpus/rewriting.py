@@ -16,7 +16,7 @@ from hyperwords.native.jit import inline, kernel
 from hyperwords.progress import progress
 from hyperwords.settings import Runtime
 
-Words = tuple[str, ...]
+TokenRun = tuple[str, ...]
 
 _TOKENS_AT_ONCE = 2**18
 
@@ -32,7 +32,7 @@ class _Trie(NamedTuple):
     new_ids: np.ndarray
 
 
-def rewrite(corpus: TokenIds, rules: Mapping[Words, Words], runtime: Runtime) -> tuple[TokenIds, np.ndarray]:
+def rewrite(corpus: TokenIds, rules: Mapping[TokenRun, TokenRun], runtime: Runtime) -> tuple[TokenIds, np.ndarray]:
     """The corpus with new words for old ones, and how often each rule was used.
 
     Each line is read once, from the left, and the longest old words that match are taken. Neither side may be empty.
@@ -61,7 +61,7 @@ def rewrite(corpus: TokenIds, rules: Mapping[Words, Words], runtime: Runtime) ->
     return replace(counted_ids(corpus.name, table.words, counts, ids, runtime), printed=printed), uses
 
 
-def _numbered(runs: Iterable[Words], table: TokenTable) -> list[list[int]]:
+def _numbered(runs: Iterable[TokenRun], table: TokenTable) -> list[list[int]]:
     runs = list(runs)
     numbers = iter(table.add(TokenList.of([word for run in runs for word in run]).tokens).tolist())
     return [list(islice(numbers, len(run))) for run in runs]

@@ -1,10 +1,10 @@
 """Refuse text in a script that has no spaces between its words, unless they were put in."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 
+from hyperwords.corpus.tokens import TokenList
 from hyperwords.errors import InputError
 
 _SAMPLE = 2000
@@ -22,11 +22,11 @@ _SCRIPTS = [
 ]
 
 
-def check_segmented(name: str, words: Sequence[str], counts: np.ndarray) -> None:
+def check_segmented(name: str, words: TokenList, counts: np.ndarray) -> None:
     """Each clause would be one word. A text that only quotes such a language now and then is let through."""
     total = int(counts.sum())
     places = np.linspace(0, total, min(total, _SAMPLE), endpoint=False)
-    sample = " ".join(words[row] for row in np.searchsorted(np.cumsum(counts), places, "right").tolist())
+    sample = " ".join(words.take(np.searchsorted(np.cumsum(counts), places, "right")))
     for languages, letters, longest, segmenters in () if sample.isascii() else _SCRIPTS:
         runs = np.array([len(run) for run in re.findall(f"[{letters}]+", sample)], np.int64)
         if runs.sum() >= max(_FEWEST_CHARACTERS, len(sample) / 5) and np.average(runs, weights=runs) > longest:

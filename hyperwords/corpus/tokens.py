@@ -10,12 +10,13 @@ import numpy as np
 
 from hyperwords.formats.text import Block
 from hyperwords.limits import MAX_TOKEN_BYTES
-from hyperwords.native.jit import inline, kernel
-from hyperwords.native.octets import eight_bytes, is_space, is_utf8
+from hyperwords.native.jit import kernel
+from hyperwords.native.octets import is_space, is_utf8
 
 TOO_LONG = f"a token is longer than {MAX_TOKEN_BYTES:,} bytes; put spaces between the words, or remove it"
 
-_DECODED_AT_ONCE = 2**16
+_AT_ONCE = 2**14  # Tokens
+_FIRST_BYTES = np.array([2**64 - 256 ** (8 - count) for count in range(9)], np.uint64)
 
 
 class Tokens(NamedTuple):
@@ -77,8 +78,8 @@ class TokenList(Sequence[str]):
         return str(self.text.data[self.offsets.item(index) : self.offsets.item(index + 1) - 1], "utf-8")
 
     def __iter__(self) -> Iterator[str]:
-        for first in range(0, len(self), _DECODED_AT_ONCE):
-            rows = range(first, min(first + _DECODED_AT_ONCE, len(self)))
+        for first in range(0, len(self), _AT_ONCE):
+            rows = range(first, min(first + _AT_ONCE, len(self)))
             words = str(self.text.data[self.offsets[first] : self.offsets[rows.stop] - 1], "utf-8").split("\n")
             yield from words if len(words) == len(rows) else map(self.__getitem__, rows)
 
@@ -90,24 +91,27 @@ class TokenList(Sequence[str]):
         return Tokens(self.text, self.offsets[:-1], self.offsets[1:] - 1)
 
     def take(self, rows: np.ndarray) -> "TokenList":
-        chosen = self.tokens.take(rows)
-        offsets = np.append(0, np.cumsum(chosen.stops - chosen.starts + 1))
+        starts = self.offsets[:-1][rows]
+        lengths = self.offsets[1:][rows] - starts
+        offsets = np.append(0, np.cumsum(lengths))
         text = np.empty(offsets[-1], np.uint8)
-        _join(chosen, text)
+        for first in range(0, len(starts), _AT_ONCE):
+            part = slice(first, min(first + _AT_ONCE, len(starts)))
+            begin, end = offsets[part.start], offsets[part.stop]
+            text[begin:end] = self.text[np.arange(begin, end) + np.repeat(starts[part] - offsets[part], lengths[part])]
         return TokenList(text, offsets)
 
     def most_frequent_first(self, counts: np.ndarray) -> np.ndarray:
         """The rows in the order of falling counts, with ties in byte order."""
-        tokens = self.tokens
+        eights = np.ndarray(len(self.text) + 1, ">u8", np.pad(self.text, (0, 8)), strides=1)  # From each byte on
         order = np.argsort(-counts)
         places, groups = _still_tied(np.arange(len(order)), np.diff(counts[order]) != 0)
         # Each round sorts the tied tokens by their next eight bytes.
         for depth in range(0, int(np.diff(self.offsets).max(initial=0)), 8):
             if not len(places):
                 break
-            keys = np.empty(len(places), np.uint64)
-            _bytes_at(tokens.take(order[places]), depth, keys)
-            keys = keys.byteswap()
+            starts, stops = self.offsets[order[places]] + depth, self.offsets[order[places] + 1] - 1
+            keys = eights[np.minimum(starts, stops)] & _FIRST_BYTES[(stops - starts).clip(0, 8)]
             by_key = np.argsort(keys)
             by_both = by_key[np.sort(groups[by_key] << 32 | np.arange(len(keys))) & 0xFFFFFFFF]
             order[places] = order[places[by_both]]
@@ -135,39 +139,16 @@ def _find_edges(data: np.ndarray, edges: np.ndarray) -> int:
     return int(count + np.uint64(not was_space))
 
 
-@inline
-def _has_break(data: np.ndarray, start: int, stop: int) -> bool:
-    while start < stop and data[start] != 10 and data[start] != 13:
-        start += 1
-    return start < stop
-
-
 @kernel
 def _pair_edges(edges: np.ndarray, tokens: Tokens, breaks: np.ndarray) -> int:
     """Fill in the tokens and the breaks. Return the greatest length."""
-    longest = previous = 0
-    for index in range(len(tokens.starts)):
-        start, stop = edges[2 * index], edges[2 * index + 1]
-        tokens.starts[index], tokens.stops[index] = start, stop
-        breaks[index] = _has_break(tokens.data, previous, start)
-        longest, previous = max(longest, stop - start), stop
-    breaks[-1] = _has_break(tokens.data, previous, len(tokens.data))
+    longest = at = 0
+    for index in range(len(breaks)):
+        start = edges[2 * index] if index < len(tokens.starts) else len(tokens.data)
+        while at < start and tokens.data[at] != 10 and tokens.data[at] != 13:
+            at += 1
+        breaks[index] = at < start
+        if index < len(tokens.starts):
+            tokens.starts[index], tokens.stops[index], at = start, edges[2 * index + 1], edges[2 * index + 1]
+            longest = at - start if at - start > longest else longest
     return longest
-
-
-@kernel
-def _join(tokens: Tokens, text: np.ndarray) -> None:
-    length = 0
-    for index in range(len(tokens.starts)):
-        for at in range(tokens.starts[index], tokens.stops[index]):
-            text[length] = tokens.data[at]
-            length += 1
-        text[length] = 10
-        length += 1
-
-
-@kernel
-def _bytes_at(tokens: Tokens, depth: int, keys: np.ndarray) -> None:
-    for index in range(len(keys)):
-        at, stop = tokens.starts[index] + depth, tokens.stops[index]
-        keys[index] = eight_bytes(tokens.data, at, stop) if at < stop else np.uint64(0)

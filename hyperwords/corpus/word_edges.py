@@ -5,7 +5,7 @@ Each helper of the cleaner's kernel is told of the character `code`, which ends 
 
 import numpy as np
 
-from hyperwords.corpus.characters import HYPHENS, Kind, Role, combining_class_of, kind_of, role_of
+from hyperwords.corpus.characters import HYPHENS, Category, Role, combining_class_of, kind_of, role_of
 from hyperwords.native.jit import inline
 from hyperwords.native.octets import eight_bytes, is_space, read_character
 
@@ -52,28 +52,28 @@ def after_line_break(
         wraps += data[rest] == _WRAP
         rest += 1
     previous, following = table[last], table[_next(data, rest)]
-    if line_ends + wraps != 1 or (keep_lines and not wraps) or kind_of(following) > Kind.UNCASED:
+    if line_ends + wraps != 1 or (keep_lines and not wraps) or kind_of(following) > Category.UNCASED:
         return at, False
     has_digit = role_of(previous) == Role.DIGIT or role_of(following) == Role.DIGIT  # 1914-18
-    has_name = kind_of(previous) == Kind.SMALL and kind_of(following) == Kind.CAPITAL  # Anglo-Saxon
+    has_name = kind_of(previous) == Category.SMALL and kind_of(following) == Category.CAPITAL  # Anglo-Saxon
     return rest, code != _HYPHEN or not (has_digit or has_name)
 
 
 @inline
 def kind_in_word(data: np.ndarray, at: int, table: np.ndarray, code: int, last: int, before: int) -> int:
     """The kind of a character that is no letter, which is another where it is a part of a word's spelling."""
-    role, follows_letter = role_of(table[code]), before <= Kind.MARK
+    role, follows_letter = role_of(table[code]), before <= Category.MARK
     if role == Role.LETTER:
-        return Kind.UNCASED.value
+        return Category.UNCASED.value
     if role == Role.SIGN and follows_letter:
-        return Kind.MARK.value
+        return Category.MARK.value
     if role == Role.JOINER and follows_letter:
         # Here it chooses a letter's form. Elsewhere at a word's end, it is a slip of the typist's.
-        is_spelling = combining_class_of(table[last]) == _VIRAMA or kind_of(table[_next(data, at)]) == Kind.MARK
-        if is_spelling or (code == _JOINER and before == Kind.UNCASED):
-            return Kind.MARK.value
+        is_spelling = combining_class_of(table[last]) == _VIRAMA or kind_of(table[_next(data, at)]) == Category.MARK
+        if is_spelling or (code == _JOINER and before == Category.UNCASED):
+            return Category.MARK.value
     if code == _NARROW_SPACE and 0x1800 <= last < 0x18B0:  # It ties a Mongolian suffix to its stem.
-        return Kind.PUNCTUATION.value
+        return Category.PUNCTUATION.value
     return kind_of(table[code])
 
 
@@ -100,7 +100,7 @@ def elides(data: np.ndarray, at: int, table: np.ndarray, code: int, out: np.ndar
 @inline
 def is_abbreviation(out: np.ndarray, start: int, stop: int, letters: int, before: int) -> bool:
     """Whether a period after the word out[start:stop] belongs to it, as in J., U.S. and Mr."""
-    return before <= Kind.CAPITAL and (letters == 1 or _is_among(out, start, stop, _TITLE_KEYS))
+    return before <= Category.CAPITAL and (letters == 1 or _is_among(out, start, stop, _TITLE_KEYS))
 
 
 @inline

@@ -122,7 +122,7 @@ class ArrayFile:
         """A new stretch at the end, as an array of its own that must not grow."""
         with self._lock:
             self._length += length
-            return _Stretch(self, self._length - length, length)
+            return _FilePart(self, self._length - length, length)
 
     def start_syncing(self, start: int, count: int) -> None:
         start_syncing(self._file.fileno(), start * self.dtype.itemsize, count * self.dtype.itemsize)
@@ -172,7 +172,7 @@ class ArrayFile:
             return cast(io.RawIOBase, self._file).readinto(space) or 0
 
 
-class _Stretch(ArrayFile):
+class _FilePart(ArrayFile):
     """Part of another's file. Any number of these keep only that one file open."""
 
     def __init__(self, whole: ArrayFile, start: int, length: int) -> None:

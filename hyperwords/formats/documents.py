@@ -1,32 +1,33 @@
 """The documents in files of any format: rows of a table in batches, or one document at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import chain, pairwise, starmap
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike
 from hyperwords.formats.clashes import note_input
-from hyperwords.formats.columns import Columns, column_named, listed
+from hyperwords.formats.columns import BATCH_BYTES, Columns, column_named, listed
 from hyperwords.formats.conllu import FIELDS, read_conllu, read_vertical
 from hyperwords.formats.names import TABLES, format_of, unpacked_name
 from hyperwords.formats.records import read_columns
 from hyperwords.formats.subtitles import read_subtitles
 from hyperwords.formats.table import NotATable
+from hyperwords.formats.text import without_byte_order_marks
 from hyperwords.native.processes import process_map
 from hyperwords.native.threads import ordered_map
 from hyperwords.progress import log
 from hyperwords.settings import Runtime, Settings
 
-PAGE_BREAK = "\f"  # Where a page begins. It is white space to the cleaner.
+T = TypeVar("T")
 
 _MARKUP = ("tei", "html")
 _LARGEST_READ_AHEAD = 2**25  # A larger file may hold a whole library, and is read a document at a time.
 _WORTH_PROCESSES = 2**25  # Bytes of markup. For less, starting them takes longer than it saves.
 _MEMORY_PER_BYTE = 16  # Of a tree of elements
-_PARAGRAPHS_AT_ONCE = 2**10
+_BYTES_IN_A_TURN = 2**20  # A thread takes files until it has so many, so that turns are few and about as long.
 
 
 class Batch(NamedTuple):
@@ -40,8 +41,8 @@ class Document(NamedTuple):
     """One that may be too long for memory."""
 
     about: dict[str, str]
-    paragraphs: Iterable[str] | None  # One or more in each, a line to each. None for plain text: the file as it is.
-    pages: Sequence[str] = ()  # The label of each PAGE_BREAK in the paragraphs
+    text: Iterable[bytes] | None  # Whole paragraphs, and a blank line after each. None for plain text, as it is filed.
+    pages: Sequence[str] = ()  # The label of each PAGE_BREAK in the text
 
 
 def read_files(
@@ -52,7 +53,8 @@ def read_files(
     ahead = {path: size for path, size in sizes.items() if size <= _LARGEST_READ_AHEAD}
     threads = runtime.within(_MEMORY_PER_BYTE * max(ahead.values(), default=0), 0.5).threads
     in_turn = process_map if threads > 1 and sum(ahead.values()) > _WORTH_PROCESSES else ordered_map
-    parsed = in_turn(partial(_whole, settings=settings), filter(ahead.__contains__, paths), threads)
+    turns = _gathered(filter(ahead.__contains__, paths), ahead.__getitem__, _BYTES_IN_A_TURN)
+    parsed = chain.from_iterable(in_turn(partial(_whole, settings=settings), turns, threads))
     for path in paths:
         if path in ahead:
             note_input(path)  # What another thread notes is lost.
@@ -72,11 +74,11 @@ def read_documents(path: PathLike, settings: Settings) -> Iterator[Batch | Docum
     elif format in _MARKUP:
         yield from _marked_up(path, format, settings)
     elif format == "conllu":
-        yield from (Document(*each) for each in read_conllu(path, encoding, _field(path, settings, FIELDS)))
+        yield from starmap(_of_sentences, read_conllu(path, encoding, _field(path, settings, FIELDS)))
     elif format == "vertical":
-        yield from (Document(*each) for each in read_vertical(path, encoding, (settings.text or "form").lower()))
+        yield from starmap(_of_sentences, read_vertical(path, encoding, (settings.text or "form").lower()))
     elif format == "subtitles":
-        yield Document({}, read_subtitles(path, encoding))
+        yield _of_sentences({}, read_subtitles(path, encoding))
     else:
         if not settings.format and unpacked_name(path).suffix.lower() == ".json":
             log.warning("%s is read as plain text; if it has an object on each line, add --format jsonl", path)
@@ -87,8 +89,23 @@ def _is_markup(path: PathLike, settings: Settings) -> bool:
     return (settings.format or format_of(path)) in _MARKUP
 
 
-def _whole(path: PathLike, settings: Settings) -> list[Batch | Document]:
-    return list(read_documents(path, settings))
+def _whole(paths: list[PathLike], settings: Settings) -> list[list[Batch | Document]]:
+    return [list(read_documents(path, settings)) for path in paths]
+
+
+def _gathered(items: Iterable[T], size_of: Callable[[T], int], enough: int) -> Iterator[list[T]]:
+    gathered, size = [], 0
+    for item in items:
+        gathered.append(item)
+        if (size := size + size_of(item)) >= enough:
+            yield gathered
+            gathered, size = [], 0
+    if gathered:
+        yield gathered
+
+
+def _of_sentences(about: dict[str, str], sentences: Iterable[str]) -> Document:
+    return Document(about, ("\n\n".join([*some, ""]).encode() for some in _gathered(sentences, len, BATCH_BYTES)))
 
 
 def _marked_up(path: PathLike, format: str, settings: Settings) -> Iterator[Document]:
@@ -99,25 +116,11 @@ def _marked_up(path: PathLike, format: str, settings: Settings) -> Iterator[Docu
         works = read_html(path, settings.encoding)
     else:
         works = read_tei(path, settings.encoding, _field(path, settings, ("form", "lemma")) == "lemma")
-    for about, paragraphs, pages in works:
-        if format == "html":  # XML cannot hold a form feed.
-            paragraphs = [paragraph.replace(PAGE_BREAK, " ") for paragraph in paragraphs]
-        for at, breaks in groupby(pages, lambda each: each.paragraph):
-            paragraphs[at] = _with_page_breaks(paragraphs[at], [each.offset for each in breaks])
-        starts = range(0, len(paragraphs), _PARAGRAPHS_AT_ONCE)
-        texts = ["\n".join(paragraphs[start : start + _PARAGRAPHS_AT_ONCE]) for start in starts]
-        yield Document(about, texts, [each.page for each in pages])
-
-
-def _with_page_breaks(paragraph: str, offsets: list[int]) -> str:
-    """A word that a page divides stays whole, on the page where it begins."""
-    pieces, done = [], 0
-    for offset in offsets:
-        space = paragraph.find(" ", offset - 1) if offset else 0
-        cut = len(paragraph) if space < 0 else space
-        pieces.append(paragraph[done:cut])
-        done = cut
-    return PAGE_BREAK.join([*pieces, paragraph[done:]])
+    for about, text, pages in works:
+        data, cuts = without_byte_order_marks(text.encode()), [0]
+        while cuts[-1] < len(data):
+            cuts.append(data.index(b"\n\n", min(cuts[-1] + BATCH_BYTES, len(data) - 2)) + 2)
+        yield Document(about, [data[start:stop] for start, stop in pairwise(cuts)], pages)
 
 
 def _text_batches(table: Iterable[Columns], name: PathLike, settings: Settings) -> Iterator[Batch]:

@@ -6,8 +6,9 @@ the words round it, as a line's end does, the stylesheet leaves a mark. Python t
 
 import re
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, NamedTuple
 from xml.sax.saxutils import quoteattr
 
@@ -15,8 +16,9 @@ from lxml import etree
 
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike
+from hyperwords.formats.text import PAGE_BREAK
 
-Element = Any
+XmlElement = Any
 
 # Unicode keeps these characters for a program's own use.
 _JOINT, _PARAGRAPH, _PAGE, _LOST_LETTERS = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
@@ -38,6 +40,8 @@ LOST_WORDS = "[…]"
 _HYPHENS = ("-", "‐", "‑", "⸗")
 _DIVISIONS = ("¬", "\xad", "∣", "¦")  # These are never part of a word's spelling.
 _PART_OF_WORD = re.compile(rf"[^\s{_PARAGRAPH},.;:!?()\[\]\"“”„«»—–/-]*")
+_GAP = f" {_PARAGRAPH}"
+_TURN = re.compile(f"{_PAGE}(?:(?<=[^{_GAP}].)[^{_GAP}]*)?(?:[{_GAP}{_PAGE}]|{re.escape(LOST_WORDS)})*")
 _LONGEST_WORD = 100
 
 _STYLESHEET = """<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform" {namespaces}>
@@ -50,20 +54,12 @@ _STYLESHEET = """<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999
 </xsl:stylesheet>"""
 
 
-class PageBreak(NamedTuple):
-    """Where a page starts: at this character of this paragraph."""
-
-    paragraph: int
-    offset: int
-    page: str  # Its number as it is printed, or nothing
-
-
 class Work(NamedTuple):
     """A book, a play or a web page."""
 
     about: dict[str, str]
-    paragraphs: list[str]
-    pages: list[PageBreak]
+    text: str  # A blank line follows each paragraph.
+    pages: list[str]  # For each PAGE_BREAK in the text, its number as it is printed, or nothing
 
 
 def stylesheet(start: str, rules: Mapping[str, str], namespaces: str = "") -> str:
@@ -75,11 +71,12 @@ def stylesheet(start: str, rules: Mapping[str, str], namespaces: str = "") -> st
     return _STYLESHEET.format(namespaces=namespaces, start=start, templates="".join(templates))
 
 
-def work_of(root: Element, xslt: str, title: str, author: str, date: str) -> Work:
-    marked = str(_compiled(xslt, threading.get_ident())(root)).replace("\xa0", " ")
+def work_of(root: XmlElement, xslt: str, title: str, author: str, date: str) -> Work:
+    marked = str(_compiled(xslt, threading.get_ident())(root)).replace("\xa0", " ").replace(PAGE_BREAK, " ")
     text, pages = _settle_joints(marked)
     about = {"title": title, "author": author, "date": date, "year": year_of(date)}
-    return Work(about, *_paragraphs(_without_damaged_words(text), iter(pages)))
+    text = _paragraphs(_without_damaged_words(text))
+    return Work(about, text, pages[: text.count(PAGE_BREAK)])
 
 
 def year_of(date: str) -> str:
@@ -173,15 +170,8 @@ def _last_word(text: str) -> str:
     return _first_word(text[:-_LONGEST_WORD:-1])[::-1]
 
 
-def _paragraphs(text: str, pages: Iterator[str]) -> tuple[list[str], list[PageBreak]]:
-    paragraphs, breaks = list[str](), list[PageBreak]()
-    for paragraph in filter(None, map(str.strip, text.split(_PARAGRAPH))):
-        if _PAGE in paragraph:
-            paragraph, *parts = paragraph.split(_PAGE)
-            for part in parts:
-                breaks.append(PageBreak(len(paragraphs), len(paragraph), next(pages, "")))
-                paragraph += part
-            paragraph = paragraph.rstrip()
-        if paragraph and paragraph != LOST_WORDS:
-            paragraphs.append(paragraph)
-    return paragraphs, [each for each in breaks if each.paragraph < len(paragraphs)]
+def _paragraphs(text: str) -> str:
+    """A page break goes just before its page's first whole word. A word that it divides is on the page before."""
+    text = _TURN.sub(lambda turn: turn[0].replace(_PAGE, "") + PAGE_BREAK * turn[0].count(_PAGE), text)
+    paragraphs = filter(None, map(str.strip, text.rstrip(PAGE_BREAK).split(_PARAGRAPH), repeat(" ")))
+    return "\n\n".join([*filter(LOST_WORDS.__ne__, paragraphs), ""])

@@ -12,13 +12,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from itertools import chain, islice, tee
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike
 from hyperwords.formats.columns import BATCH_BYTES, Columns, column_named
 from hyperwords.formats.text import LINE_ENDS, MAX_LINE_BYTES, read_blocks, read_lines
 from hyperwords.progress import log
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 MAX_ROW_CHARACTERS = 100_000
 HEADING = ":"
@@ -51,7 +54,7 @@ class NotATable(InputError):
     """The first rows have neither the wanted column nor the same number of fields."""
 
 
-class _Header(NamedTuple):
+class _TableHeader(NamedTuple):
     separator: str
     names: list[str]
     line: int  # Its last
@@ -120,26 +123,28 @@ def read_csv(path: PathLike, encoding: str, separator: str, wanted: str | None) 
     if header.has_title:
         log.info("%s: the table's header is on line %d, and what is above it is left out", path, header.line)
     places = _named_places(header, wanted, path)
-    names, batch, size = header.names, list[list[str]](), 0
-    for line, fields in _body(path, islice(lines, header.line, None), header):
+    names, cells, size = header.names, list[str](), 0  # The cells of one row after another
+    body = islice(lines, header.line, None)
+    rows = _loosely_quoted(body, header) if header.separator in ("\t", _NO_SEPARATOR) else _quoted(path, body, header)
+    for line, fields in rows:
         if size >= BATCH_BYTES:
-            yield {name: [each[at] for each in batch] for name, at in places.items()}
-            batch, size = [], 0
-        if not (text := "".join(fields)).strip():
+            yield {name: cells[at :: len(names)] for name, at in places.items()}
+            cells, size = [], 0
+        if not (text := "".join(fields)) or text.isspace():
             continue
         fields = fields if len(fields) == len(names) else _padded(path, Row(line, fields), names)
         if fields != names:  # Files that were joined repeat their header.
-            batch.append(fields)
+            cells += fields
             size += len(text) + _BYTES_PER_CELL * len(names)
-    yield {name: [each[at] for each in batch] for name, at in places.items()}
+    yield {name: cells[at :: len(names)] for name, at in places.items()}
 
 
-def _csv_rows(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
+def _csv_rows(lines: Iterable[str], separator: str, strict: bool = False) -> "Reader":
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _find_header(lines: Iterator[str], likeliest: str, wanted: str | None) -> _Header | None:
+def _find_header(lines: Iterator[str], likeliest: str, wanted: str | None) -> _TableHeader | None:
     tables = {each: _first_rows(copy(lines), each) for each in dict.fromkeys(likeliest + ",;\t|")}
     naming = [found for each, rows in tables.items() if wanted and (found := _row_that_names(wanted, rows, each))]
     regular = [found for each, rows in tables.items() if (found := _top_of_regular(rows, each))]
@@ -155,25 +160,29 @@ def _first_rows(lines: Iterator[str], separator: str) -> list[Row]:
     return rows
 
 
-def _row_that_names(wanted: str, rows: list[Row], separator: str) -> _Header | None:
+def _row_that_names(wanted: str, rows: list[Row], separator: str) -> _TableHeader | None:
     """A title has fewer cells than the header. Under a row with as many, `text` is just a value."""
     fullest = 0
     for line, fields in rows:
         if column_named(wanted, fields) and _filled(fields) > fullest:
-            return _Header(separator if len(fields) > 1 else _NO_SEPARATOR, fields, line, fullest > 0)
+            return _TableHeader(separator if len(fields) > 1 else _NO_SEPARATOR, fields, line, fullest > 0)
         fullest = max(fullest, _filled(fields))
     return None
 
 
-def _top_of_regular(rows: list[Row], separator: str) -> _Header | None:
+def _top_of_regular(rows: list[Row], separator: str) -> _TableHeader | None:
     """The first row, if all have the same two or more fields. A title of one cell may stand over several."""
     titles = next((at for at, row in enumerate(rows) if _filled(row.fields) > 1), 0)
     top = titles if len(rows) - titles > max(titles, 2) else 0
     widths = {len(row.fields) for row in rows[top:]}
-    return _Header(separator, rows[top].fields, rows[top].line, top > 0) if len(widths) == 1 and widths != {1} else None
+    return (
+        _TableHeader(separator, rows[top].fields, rows[top].line, top > 0)
+        if len(widths) == 1 and widths != {1}
+        else None
+    )
 
 
-def _named_places(header: _Header, wanted: str | None, path: PathLike) -> dict[str, int]:
+def _named_places(header: _TableHeader, wanted: str | None, path: PathLike) -> dict[str, int]:
     """Where each named column is. The unnamed ones are row numbers, or a spreadsheet's margin."""
     places: dict[str, int] = {}
     for at, name in enumerate(map(str.strip, header.names)):
@@ -185,8 +194,20 @@ def _named_places(header: _Header, wanted: str | None, path: PathLike) -> dict[s
     return places
 
 
-def _body(path: PathLike, lines: Iterator[str], header: _Header) -> Iterator[tuple[int, list[str]]]:
-    """The rows under the header, each after the line on which it starts.
+def _quoted(path: PathLike, lines: Iterator[str], header: _TableHeader) -> Iterator[tuple[int, list[str]]]:
+    """The rows under the header, each after the line on which it starts."""
+    rows, number = _csv_rows(lines, header.separator, strict=True), header.line + 1
+    try:
+        for fields in rows:
+            yield number, fields
+            number = header.line + rows.line_num + 1
+    except csv.Error as error:
+        too_long = f"a row has over {MAX_LINE_BYTES:,} characters; close its quote, or divide its text"
+        raise InputError(path, too_long if "field limit" in str(error) else _UNCLOSED, number) from None
+
+
+def _loosely_quoted(lines: Iterator[str], header: _TableHeader) -> Iterator[tuple[int, list[str]]]:
+    """The same, for a TSV.
 
     Spreadsheets quote a TSV as they do a CSV. Other programs do not, and then a text may open with a quotation. So a
     quote in a TSV is plain text where it is not closed, or where it would swallow lines that are whole rows.
@@ -194,7 +215,7 @@ def _body(path: PathLike, lines: Iterator[str], header: _Header) -> Iterator[tup
     number, separator = header.line + 1, header.separator
     again, taken = deque[str](), list[str]()
     while True:
-        try:
+        with suppress(csv.Error):
             for fields in _csv_rows(_noting(chain(_draining(again), lines), taken), separator, strict=True):
                 if len(taken) > 1 and _are_rows(taken, header):
                     break
@@ -203,18 +224,12 @@ def _body(path: PathLike, lines: Iterator[str], header: _Header) -> Iterator[tup
                 taken.clear()
             else:
                 return
-        except csv.Error:
-            if separator not in ("\t", _NO_SEPARATOR):
-                too_long = f"a row has over {MAX_LINE_BYTES:,} characters; close its quote, or divide its text"
-                raise InputError(
-                    path, too_long if sum(map(len, taken)) > MAX_LINE_BYTES else _UNCLOSED, number
-                ) from None
         yield number, [field.lstrip(" ") for field in taken[0].rstrip("\r\n").split(separator)]
         again.extendleft(reversed(taken[1:]))
         number, taken = number + 1, []
 
 
-def _are_rows(lines: list[str], header: _Header) -> bool:
+def _are_rows(lines: list[str], header: _TableHeader) -> bool:
     """Whether these are several lines that each have the header's fields. One that starts with a tab is indented."""
     tabs = len(header.names) - 1
     if header.separator != "\t" or all(line.startswith("\t") for line in lines[1:] if line.strip()):

@@ -24,8 +24,8 @@ from hyperwords.formats.markup import (
     PARAGRAPH,
     SPACE,
     SPACED,
-    Element,
     Work,
+    XmlElement,
     broken_markup,
     stylesheet,
     work_of,
@@ -53,8 +53,9 @@ def _first_of(best: str, otherwise: str) -> str:
     return _only(f"({best})[1]") + f'<xsl:if test="not({best})">{_only(f"({otherwise})[1]")}</xsl:if>'
 
 
-_BLOCKS = """text body div div1 div2 div3 div4 div5 div6 div7 p ab head l lg list item table row sp stage u opener
-    closer salute signed dateline byline trailer epigraph argument postscript letter figure addrLine"""
+_BLOCKS = """text body div div0 div1 div2 div3 div4 div5 div6 div7 p ab head l lg list item table row sp stage u opener
+    closer salute signed dateline byline trailer epigraph argument postscript letter figure addrLine entry
+    entryFree sense"""
 _NOT_TEXT = """fw figDesc desc del surplus metamark formula index speaker castList back listApp witDetail wit interp
     interpGrp span spanGrp fs binaryObject rt"""
 _WHOLE_WORDS = " or ".join(f"contains(concat(@extent, @unit), '{unit}')" for unit in ("word", "line", "page", "para"))
@@ -63,7 +64,7 @@ _BREAK = f"""<xsl:if test="@break = 'no'">{IN_WORD}</xsl:if><xsl:if test="@break
 _RULES = {
     _any_of(_BLOCKS): PARAGRAPH,
     _any_of("w pc s cell label"): SPACED,
-    _any_of("q quote said bibl forename surname"): EDGE + CONTENT + EDGE,
+    _any_of("q quote said bibl forename surname orth def"): EDGE + CONTENT + EDGE,
     _any_of(_NOT_TEXT) + "|t:expan//t:am|t:app[@from]|xi:include": "",
     "t:restore/t:del|t:w//t:pc": CONTENT,
     "t:note|t:noteGrp": EDGE,
@@ -114,7 +115,7 @@ def read_tei(path: PathLike, encoding: str, lemmas: bool = False) -> Iterator[Wo
     for element in _elements(path, encoding):
         entities |= _drop_entities(element)
         included |= _included(element)
-        if _find(element, "(t:text|t:eebo)//t:body[1]"):
+        if _find(element, "(t:text|t:eebo)/descendant::t:body[1]"):
             is_tei = True
             yield _work(element, lemmas, path)
     if included:
@@ -129,7 +130,7 @@ def read_tei(path: PathLike, encoding: str, lemmas: bool = False) -> Iterator[Wo
         log.warning("%s: entities are never expanded, so the text lacks %s", path, " ".join(sorted(entities)[:5]))
 
 
-def _elements(path: PathLike, encoding: str) -> Iterator[Element]:
+def _elements(path: PathLike, encoding: str) -> Iterator[XmlElement]:
     """Each element that is a document, and then the root if it is not one."""
     told = None if encoding == "utf-8" else "utf-8"
     options = {"encoding": told, "remove_comments": True, "remove_pis": True, "collect_ids": False, **_SAFELY}
@@ -153,7 +154,7 @@ def _closed(parser: etree.XMLParser) -> etree.XMLParser:
     return parser
 
 
-def _one_by_one(parser: etree.XMLPullParser, pieces: Iterable[bytes], path: PathLike) -> Iterator[Element]:
+def _one_by_one(parser: etree.XMLPullParser, pieces: Iterable[bytes], path: PathLike) -> Iterator[XmlElement]:
     """A large corpus, with one document in memory at a time. This parser takes the GIL for each element."""
     has_begun = False
     for count, piece in enumerate(pieces):
@@ -179,7 +180,7 @@ def _not_tei(path: PathLike) -> InputError:
     return InputError(path, "this is not TEI with a <body>; convert it, or add --format text to read its markup too")
 
 
-def _drop_entities(element: Element) -> set[str]:
+def _drop_entities(element: XmlElement) -> set[str]:
     """One with a standard name, such as &eacute;, becomes its character. Any other leaves a gap, and is returned."""
     unknown = set()
     if element.getroottree().docinfo.doctype:
@@ -191,13 +192,13 @@ def _drop_entities(element: Element) -> set[str]:
     return unknown
 
 
-def _included(element: Element) -> set[str]:
+def _included(element: XmlElement) -> set[str]:
     """The files that an element would take text from. What a header includes is not text."""
     found = element.iter(f"{{{_XINCLUDE}}}include")
     return {each.get("href", "") for each in found if next(each.iterancestors("{*}teiHeader"), None) is None}
 
 
-def _work(document: Element, lemmas: bool, path: PathLike) -> Work:
+def _work(document: XmlElement, lemmas: bool, path: PathLike) -> Work:
     if lemmas and not _find(document, "t:text/descendant::*[@lemma][1]"):
         raise InputError(path, "no word here has a lemma; drop --text lemma")
     titles = next(filter(None, (_find(document, each) for each in _TITLES)), [])
@@ -207,7 +208,7 @@ def _work(document: Element, lemmas: bool, path: PathLike) -> Work:
     return work_of(document, _stylesheet(document.tag, lemmas), title, author, _date(document))
 
 
-def _name_of(author: Element) -> str:
+def _name_of(author: XmlElement) -> str:
     """Without identifiers and the years of a life. Of a name in several languages, the first."""
     name = next(author.iterchildren("{*}persName"), author)
     for part in list(name.iterdescendants(etree.Element)):
@@ -216,7 +217,7 @@ def _name_of(author: Element) -> str:
     return re.sub(r"\(\W*\)", "", _text_of(name, " ")).replace(" ,", ",").strip(" ,-–")
 
 
-def _date(document: Element) -> str:
+def _date(document: XmlElement) -> str:
     """The earliest of the best kind that has a year, since a header lists later editions too."""
     dates: list[str] = []
     for kind in _DATES:
@@ -226,17 +227,17 @@ def _date(document: Element) -> str:
     return dates[0] if dates else ""
 
 
-def _date_of(element: Element) -> str:
+def _date_of(element: XmlElement) -> str:
     text = _text_of(element)
     vague = (element.get(name) for name in ("from", "notBefore", "notAfter", "value"))
     return element.get("when") or (text if year_of(text) else next(filter(None, vague), text))
 
 
-def _text_of(element: Element, between: str = "") -> str:
+def _text_of(element: XmlElement, between: str = "") -> str:
     return " ".join(between.join(element.itertext()).replace(LOST_LETTERS, "").split())
 
 
-def _find(document: Element, path: str) -> list[Element]:
+def _find(document: XmlElement, path: str) -> list[XmlElement]:
     namespace = etree.QName(document).namespace
     return document.xpath(_in_dialect(path, document.tag), namespaces={"t": namespace} if namespace else None)
 

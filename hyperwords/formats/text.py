@@ -22,6 +22,7 @@ from hyperwords.formats.names import COMPRESSED, why_not_text
 
 WHITE_SPACE = b" \t\n\r\v\f"
 LINE_ENDS = b"\r\n"
+PAGE_BREAK = "\f"  # Where a page begins. It is white space to the cleaner.
 BLOCK_BYTES = 2**22
 MAX_LINE_BYTES = 2**26
 _OR_NAME_ENCODING = ", or name its --encoding"

@@ -11,8 +11,8 @@ from hyperwords.formats.markup import (
     NEW_PAGE,
     PARAGRAPH,
     SPACED,
-    Element,
     Work,
+    XmlElement,
     broken_markup,
     stylesheet,
     work_of,
@@ -56,7 +56,7 @@ def read_html(path: PathLike, encoding: str) -> Iterator[Work]:
     yield work_of(root, _STYLESHEET, title, author, date)
 
 
-def _rename_marked(root: Element, is_epub: bool) -> None:
+def _rename_marked(root: XmlElement, is_epub: bool) -> None:
     """HTML has no elements for notes and page numbers, but only classes and roles."""
     for attribute in ["class", "role", *["*[name() = 'epub:type']"] * is_epub]:
         for value in root.xpath(f"body/descendant::*/@{attribute}{_MARKS}"):

@@ -15,6 +15,7 @@ from hyperwords.settings import Runtime, Settings
 from tests.reference import tokens as reference
 
 PIECES = [*"aZ7éЖȺ字कि\u0301\u030cJ.,!’“$-—\xa0\u2028\u3000\t\r\n", *"    ", "--", "\n\n", "\r\n"]
+PIECES += ["to be 1 of Us"]
 PIECES += [*"ﬁſ７‐…，،¬", "-\n", "a- \r\n", "¬\n"]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=60).map("".join)
 PROSE = st.lists(st.sampled_from([*PIECES, "Mr. ", "ab. ", "。", "Σ", "\u00ad", "😀", "* " * 140]), max_size=40)

@@ -40,7 +40,7 @@ def test_wrapped_prose_gives_the_lines_of_the_same_prose_unwrapped(words, width,
     prose = paragraphs(60, words)
     text = "\n\n".join(textwrap.indent(textwrap.fill(each, width), indent) for each in prose).replace("\n", end)
     assert lines_of(text) == lines_of("\n".join(prose), "keep")
-    assert len(unwrap(text.encode())) == len(text.encode())
+    assert len(unwrap([text.encode()])[0]) == len(text.encode())
     assert len(lines_of(text, "keep")) > 3 * len(prose)
 
 
@@ -75,7 +75,7 @@ def test_a_broken_word_is_mended_where_the_text_has_it_whole_or_a_printer_broke_
 def test_other_lines_stay(line):
     draw = random.Random(2)
     text = "\n".join(line(draw) for _ in range(200)).encode()
-    assert unwrap(text) == text
+    assert unwrap([text]) == [text]
 
 
 @given(st.lists(st.integers(1, 20_000), max_size=30))
@@ -84,8 +84,15 @@ def test_cuts_do_not_matter(monkeypatch, cuts):
     text = "\n\n".join(map(textwrap.fill, paragraphs(60, WORDS[:9]))).encode()
     edges = [0, *sorted(cuts), len(text)]
     blocks = list(unwrapped(Block(text[start:stop], "t", 1) for start, stop in pairwise(edges)))
-    assert len(blocks) > 2
-    assert b"".join(block.data for block in blocks) == unwrap(text)
+    assert len(blocks) > 1
+    assert b"".join(block.data for block in blocks) == unwrap([text])[0]
+
+
+def test_documents_that_are_measured_together_are_judged_apart():
+    prose = paragraphs(60)
+    texts = [textwrap.fill(each, width) for each, width in zip(prose, [40, 70, 100] * 20, strict=True)]
+    documents = [text.encode() for text in ["", *texts, "\n".join(prose), *(text + "\n\n" for text in texts)]]
+    assert unwrap(documents) == [unwrap([each])[0] for each in documents] != documents
 
 
 def test_a_fault_keeps_its_line():

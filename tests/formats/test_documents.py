@@ -48,7 +48,9 @@ def read(path, content, **flags):
             rows = enumerate(item.texts)
             found += [({name: cells[at] for name, cells in item.columns.items()}, text) for at, text in rows]
         else:
-            found.append((item.about, None if item.paragraphs is None else "\n".join(item.paragraphs)))
+            found.append(
+                (item.about, None if item.text is None else b"".join(item.text).decode().replace("\n\n", "\n")[:-1])
+            )
     return found
 
 
@@ -184,13 +186,13 @@ def test_tei_gives_its_body_and_what_its_header_says(tmp_path, encoding):
         <lg><l>Re-<lb/>gen<lb/>fällt</l><l>her
         <lb break="no"/>ab</l></lg><p><w>Ein</w><w>Wort</w><pc>.</pc></p></div>"""
     about = {"title": "Der Baum", "author": "Ida Boy", "date": "Mai 1885", "year": "1885"}
-    text = "Eins\nDie Tür ging auf\f und zu & nie\nRegen fällt\nherab\nEin Wort ."
+    text = "Eins\nDie Tür ging auf \fund zu & nie\nRegen fällt\nherab\nEin Wort ."
     assert read(tmp_path / "t.xml", tei(body, encoding)) == [(about, text)]
 
 
 def test_html_gives_what_a_reader_would_read(tmp_path):
     about = {"title": "A page", "author": "Ida", "date": "2001-02-03", "year": "2001"}
-    assert read(tmp_path / "t.html", HTML) == [(about, "Café\nOne two three\f four\nFive\nsix seven")]
+    assert read(tmp_path / "t.html", HTML) == [(about, "Café\nOne two three \ffour\nFive\nsix seven")]
     assert read(tmp_path / "t.html", "")[0][1] == ""
 
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,6 +19,10 @@ def described(title="", author="", source=""):
     statement = f"<titleStmt><title>{title}</title><author>{author}</author></titleStmt>"
     edition = "<publicationStmt><date>2017</date></publicationStmt>"
     return f"<fileDesc>{statement}{edition}<sourceDesc>{source}</sourceDesc></fileDesc>"
+
+
+def paragraphs(work):
+    return work.text.replace("\f", "").split("\n\n")[:-1]
 
 
 def read(folder, content, lemmas=False):
@@ -46,23 +52,23 @@ def read(folder, content, lemmas=False):
     ],
 )
 def test_words_are_whole_and_have_one_reading(tmp_path, marked, printed):
-    assert read(tmp_path, document(f"<p>{marked}</p>"))[0].paragraphs == [printed]
+    assert paragraphs(read(tmp_path, document(f"<p>{marked}</p>"))[0]) == [printed]
 
 
 def test_a_speakers_label_is_not_text(tmp_path):
     body = "<stage>Thunder.</stage><sp><speaker>MACBETH</speaker><l>So foul</l><l>and fair</l></sp>"
-    assert read(tmp_path, document(body))[0].paragraphs == ["Thunder.", "So foul", "and fair"]
+    assert paragraphs(read(tmp_path, document(body))[0]) == ["Thunder.", "So foul", "and fair"]
 
 
 def test_a_lemma_stands_for_all_of_its_word(tmp_path):
     body = '<p><w lemma="the"><hi>T</hi>he</w><w>del<w lemma="de"/><w lemma="el"/></w><w>da</w></p>'
-    assert read(tmp_path, document(body), lemmas=True)[0].paragraphs == ["the de el da"]
-    assert read(tmp_path, document(body))[0].paragraphs == ["The del da"]
+    assert paragraphs(read(tmp_path, document(body), lemmas=True)[0]) == ["the de el da"]
+    assert paragraphs(read(tmp_path, document(body))[0]) == ["The del da"]
 
 
 def test_every_text_of_a_group_is_read(tmp_path):
     texts = "".join(f"<text><front><p>x</p></front><body><p>{word}</p></body></text>" for word in "ab")
-    assert read(tmp_path, f"<TEI {P5}><text><group>{texts}</group></text></TEI>")[0].paragraphs == ["a", "b"]
+    assert paragraphs(read(tmp_path, f"<TEI {P5}><text><group>{texts}</group></text></TEI>")[0]) == ["a", "b"]
 
 
 @pytest.mark.parametrize("piece", [2**20, 16])
@@ -70,15 +76,15 @@ def test_each_document_of_a_corpus_has_its_own_header(tmp_path, monkeypatch, pie
     monkeypatch.setattr(tei, "_PIECE_BYTES", piece)  # A large file is read in another way.
     members = "".join(document(f'<p xml:id="p">{word}</p>', described(word.upper())) for word in "ab")
     works = read(tmp_path, f"<teiCorpus {P5}><teiHeader>{described('All')}</teiHeader>{members}</teiCorpus>")
-    assert [(work.about["title"], work.paragraphs) for work in works] == [("A", ["a"]), ("B", ["b"])]
-    assert read(tmp_path, document("<p>a</p>", described("A")))[0].paragraphs == ["a"]
+    assert [(work.about["title"], paragraphs(work)) for work in works] == [("A", ["a"]), ("B", ["b"])]
+    assert paragraphs(read(tmp_path, document("<p>a</p>", described("A")))[0]) == ["a"]
     with pytest.raises(InputError, match="not TEI"):
         read(tmp_path, f"<pages>{'<page>a</page>' * 50}</pages>")
 
 
 def test_a_file_that_is_included_is_named(tmp_path, caplog):
     body = '<p>a</p><xi:include href="two.xml"/>'
-    assert read(tmp_path, document(body, '<xi:include href="people.xml"/>'))[0].paragraphs == ["a"]
+    assert paragraphs(read(tmp_path, document(body, '<xi:include href="people.xml"/>'))[0]) == ["a"]
     assert read(tmp_path, f'<teiCorpus {P5}><xi:include href="three.xml"/></teiCorpus>') == []
     assert "two.xml" in caplog.text and "three.xml" in caplog.text and "people.xml" not in caplog.text
 
@@ -121,7 +127,7 @@ def test_the_text_creation_partnerships_capitals(tmp_path):
         <BODY><DIV1><P>A <GAP EXTENT="1 letter"/>ell<NOTE>x</NOTE> <PB N="1"/>caf&eacute;</P></DIV1></BODY>
         </TEXT></EEBO></ETS>"""
     (work,) = read(tmp_path, content)
-    assert (work.about["year"], work.paragraphs, work.pages) == ("1784", ["A […] café"], [(0, 0, "iv"), (0, 6, "1")])
+    assert (work.about["year"], work.text, work.pages) == ("1784", "\fA […] \fcafé\n\n", ["iv", "1"])
 
 
 @given(st.lists(st.sampled_from(["word", "word", "page", "</p><p>", "<lb/>", "<gap/> ", "<note><pb/>x</note>"])))
@@ -131,13 +137,10 @@ def test_each_word_is_on_its_page(tmp_path, parts):
         page += part == "page"
         body += {"word": f" w{page} ", "page": f'<pb n="{page}"/>'}.get(part, part)
     (work,) = read(tmp_path, document(f'<pb n="0"/><p>{body}</p>'))
-    found = 0
-    for number, paragraph in enumerate(work.paragraphs):
-        for offset in (at for at, letter in enumerate(paragraph) if letter == "w"):
-            on = [each.page for each in work.pages if (each.paragraph, each.offset) <= (number, offset)][-1]
-            assert paragraph[offset + 1 :].split()[0] == on
-            found += 1
-    assert found == parts.count("word")
+    texts = dict(zip(work.pages, work.text.split("\f")[1:], strict=True))
+    on = [(word, label) for label, text in texts.items() for word in re.findall(r"w(\d+)", text)]
+    assert len(on) == parts.count("word") and all(word == label for word, label in on)
+    assert all(paragraphs(work))
 
 
 def test_no_other_file_is_read(tmp_path, caplog):
@@ -146,7 +149,7 @@ def test_no_other_file_is_read(tmp_path, caplog):
     entities = f'<!ENTITY a "inner"><!ENTITY aa "&a;&a;"><!ENTITY b SYSTEM "{(tmp_path / "other").as_uri()}">'
     doctype = f'<!DOCTYPE TEI SYSTEM "{(tmp_path / "t.dtd").as_uri()}" [{entities}]>'
     (work,) = read(tmp_path, doctype + document("<p>one &aa; two &b; three &c;</p>", described("&aa;")))
-    assert work.paragraphs == ["one […] two […] three […]"] and not work.about["title"]
+    assert paragraphs(work) == ["one […] two […] three […]"] and not work.about["title"]
     assert "the text lacks &aa; &b; &c;" in caplog.text
 
 

@@ -18,7 +18,7 @@ PAGE = "<!DOCTYPE html>\n<html><head><title>A title</title></head><body><p>{}</p
 )
 def test_a_page_is_read_past_its_end_tags(tmp_path, text, paragraphs):
     (tmp_path / "page.html").write_bytes(text.encode())
-    assert next(read_html(tmp_path / "page.html", "utf-8")).paragraphs == paragraphs
+    assert next(read_html(tmp_path / "page.html", "utf-8")).text.split("\n\n")[:-1] == paragraphs
 
 
 def test_a_page_keeps_the_numbers_of_its_printed_pages(tmp_path):
@@ -26,12 +26,12 @@ def test_a_page_keeps_the_numbers_of_its_printed_pages(tmp_path):
         <p class="notebook"><span epub:type="pagebreak" title="v"></span>three<div role="doc-footnote">note</div>"""
     (tmp_path / "page.html").write_text(PAGE.format(body))
     (work,) = read_html(tmp_path / "page.html", "utf-8")
-    assert (work.paragraphs, work.pages) == (["one two", "three"], [(0, 4, "4"), (1, 0, "v")])
+    assert (work.text, work.pages) == ("one \ftwo\n\n\fthree\n\n", ["4", "v"])
 
 
 def test_tags_that_are_left_open_are_read_up_to_a_limit(tmp_path):
     (tmp_path / "page.html").write_text("<div>a" * 2_000)
-    assert next(read_html(tmp_path / "page.html", "utf-8")).paragraphs == ["a"] * 2_000
+    assert next(read_html(tmp_path / "page.html", "utf-8")).text == "a\n\n" * 2_000
     (tmp_path / "page.html").write_text("<div>a" * 5_000)
     with pytest.raises(InputError, match="deep, which is the limit"):
         next(read_html(tmp_path / "page.html", "utf-8"))
