@@ -3,8 +3,8 @@
 Usage:
     gensim_tests.py [--no-hs] [<name>...]
 
-Prints each test that does not pass, with its error, and then the counts, which docs/gensim.md reports. Names keep to the
-tests that have one of them in theirs. It needs `pip install gensim testfixtures`.
+Prints each test that does not pass, with its error, and then the counts, which docs/gensim.md reports. Give names
+to run only the tests that have one of them in theirs. It needs `pip install gensim testfixtures`.
 
 Options:
     --no-hs  Where a test asks for hierarchical softmax, which we lack, train by negative sampling.

@@ -46,6 +46,8 @@ class Guesser:
         if len(self._named) < _MOST_NAMED and word not in self._named:
             self._named.add(word)
             last = "; so are others, but no more are named" * (len(self._named) == _MOST_NAMED)
+            if len(parts := word.split()) > 1:
+                last = last or f"; for the mean of its words, ask for {','.join(parts)!r}, or build with --phrases"
             log.warning("%r is not in the vocabulary, so its vector is guessed from its spelling%s", word, last)
 
     def follow(self, index: Mapping[str, int], matrix: VectorMatrix) -> None:
