@@ -18,7 +18,6 @@ class Aside(str):
 
 
 Inline = str | Sequence[str]  # One piece, or several in a row.
-Text = Inline  # A bridge
 
 
 def pieces(text: Inline) -> list[str]:
