@@ -253,8 +253,11 @@ def _candidates(metadata: Metadata, by: Sequence[Variable], counted: np.ndarray)
     """The columns that hold nearly all of a label, from the coarsest, and then those that hold a part.
 
     The years of a period are not its speakers, so a column of `by` itself comes last, and only if it has many values.
+    The date counts as the year.
     """
     own, found = {label.name for label in by}, list[tuple[_Candidate, float]]()
+    times = {column_named(name, metadata.names) or "" for name in ("year", "date")}
+    own |= times if own & times else set()
 
     def consider(column: Variable, labels: Iterable[Variable]) -> None:
         distinct, units = np.unique(_filled(column.codes)[counted], return_inverse=True)

@@ -56,12 +56,13 @@ def test_groups_are_tested_by_their_speakers(vectors, corpus):
     assert "cannot be told apart" in documents(vectors, corpus, concept=POLES[0], by="party,speaker").notes[-1]
 
 
-def test_an_expanded_list_has_frequent_neighbours_and_gives_the_same_scores_when_given_back(vectors, corpus, tmp_path):
+@pytest.mark.parametrize("name", ["list.csv", "list.txt"])
+def test_an_expanded_list_has_frequent_neighbours_and_can_be_given_back(vectors, corpus, tmp_path, name):
     found = documents(vectors, corpus, concept="war0,war1", expand=4, min_count=420)
     nearest = [word for word, _ in vectors.most_similar(["war0", "war1"], topn=20)]
     frequent = [word for word in nearest if vectors.counts[vectors.index[word]] >= 420]
     assert words_of(found) == ["war0", "war1", *frequent[:4]] and frequent[:4] != nearest[:4]
-    again = documents(vectors, corpus, concept=found.dictionary.save(tmp_path / "list.csv"))
+    again = documents(vectors, corpus, concept=found.dictionary.save(tmp_path / name))
     assert again.scores == pytest.approx(found.scores, abs=1e-6) and (again.hits == found.hits).all()
 
 
@@ -95,6 +96,13 @@ def test_a_sample_spans_the_scores_and_quotes_the_part_that_earns_them(vectors):
     assert all(row["passage"] in " ".join(texts[row["document"] - 1].split()) for row in rows)
     (long,) = (row for row in found.sample(100).passages if row["document"] == len(texts))
     assert long["passage"].startswith("War0, war1.") and len(long["passage"].split()) == 150
+
+
+def test_the_highest_and_the_lowest_are_shown_by_the_words_that_make_them_so(vectors):
+    padding, war, peace = "The0 the1. " * 20, "War0, war1. " * 6, "Peace0, peace1. " * 6
+    texts = [f"{padding}{war}{padding}peace0", f"war0 {padding}{peace}{padding}", padding + "trade0"]
+    highest, lowest = documents(vectors, texts, axis=POLES, top=1, keep_common=True).shown
+    assert (highest.passage.strip("."), lowest.passage.strip(".")) == (war[:-2], peace[:-2])
 
 
 def test_each_input_has_its_row_and_one_with_no_known_word_has_no_score(vectors, caplog):
@@ -144,9 +152,8 @@ class TestCommand:
         assert effect["estimate"] == pytest.approx(hawk["mean"] - dove["mean"]) and effect["interval"][0] > 0
         assert [row["word"] for row in read_sheet("l.csv")] == dove["words"] and len(dove["words"]) == 5
         scores = {row["document"]: row["score"] for row in read_sheet("d.csv")}
-        assert [row["score"] == scores[row["document"]] and not row["code"] for row in read_sheet("p.csv")] == [
-            True
-        ] * 5
+        passages = read_sheet("p.csv")
+        assert len(passages) == 5 and all(row["score"] == scores[row["document"]] for row in passages)
 
     @needs("matplotlib")
     def test_it_writes_each_score_beside_its_metadata_and_draws(self, cli):

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 import hyperwords as hw
-from hyperwords.analysis import usage, word_usage
+from hyperwords.analysis import embedded, usage, word_usage
 from hyperwords.analysis.embedded import EmbeddedCorpus, fit_transform
+from hyperwords.analysis.mentions import Mentions, Query
 from hyperwords.corpus import encoded
 from tests.reference import parties
 from tests.reference.extras import needs
@@ -82,6 +83,16 @@ def test_a_very_frequent_word_is_sampled_and_a_small_group_keeps_its_own(vectors
     hawks = usage(vectors, [row for row in rows if row["party"] == "hawk"], "power", transform=PLAIN)
     assert [each.units for each in found.groups] == [30, 5] and "random sample" in found.notes[-1]
     assert found.effects[0].p < 0.01 and found.groups[1].nearest[0] == hawks.groups[0].nearest[0]
+
+
+def test_pooled_contexts_are_the_sums_of_each_mentions_own(vectors, corpus, monkeypatch):
+    monkeypatch.setattr(embedded, "_CONTEXT_WORDS_AT_ONCE", 50)
+    mentions = Mentions.joined(Query(corpus, ["power"]).mentions())
+    sums, sizes = EmbeddedCorpus(vectors, corpus).pooled_contexts(mentions, mentions.documents % 2 * 2, 1)
+    for pool, party in ((0, "dove"), (2, "hawk")):
+        means = [mean for row, mean in contexts(vectors, "power", 1) if row["party"] == party]
+        assert sizes[pool] == len(means) and sums[pool] == pytest.approx(np.sum(means, axis=0), abs=1e-4)
+    assert not sizes[1] and not sums[1].any()
 
 
 def test_the_fitted_transform_undoes_a_known_mixing():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import hyperwords as hw
-from hyperwords.corpus.groups import choose_units, groups_of, variables
+from hyperwords.corpus.groups import Variable, choose_units, groups_of, variables
 from hyperwords.errors import HyperwordsError
 from tests.reference.parties import write_columns
 
@@ -110,3 +110,25 @@ def test_a_label_that_comes_and_goes_belongs_to_stretches_of_years_and_the_name_
     names = np.array(["peace", "war"])
     corpus = corpus_of(year=1900 + AT, state=names[AT // 10 % 2], era=names[AT // 50])
     assert (units(corpus, "state").name, units(corpus, "era").name) == ("year/10", "document")
+
+
+def test_authors_come_before_a_date_that_only_repeats_the_year(corpus_of):
+    year = 1900 + AT // 4
+    assert units(corpus_of(year=year, date=year, author=AT // 3), "year:1912").name == "author"
+
+
+def test_speakers_who_lean_to_a_label_are_units_and_those_who_do_not_are_seldom(corpus_of):
+    random, speaker = np.random.default_rng(0), np.arange(240) // 6
+    documents = corpus_of(speaker=speaker).documents
+
+    def taken(chances):
+        codes = (random.random(240) < chances[speaker]).astype(int)
+        return choose_units(documents, None, [Variable("label", [*"ab"], codes)]).name == "speaker"
+
+    assert sum(taken(random.random(40)) for _ in range(50)) >= 47
+    assert sum(taken(np.full(40, 0.5)) for _ in range(50)) <= 1
+
+
+def test_a_column_that_spans_the_groups_with_too_few_values_to_test_is_not_the_unit(corpus_of):
+    kind = AT // 24
+    assert units(corpus_of(kind=kind, party=np.array([*"LR"])[(kind + (AT % 24 == 0)) % 2]), "party").name == "document"
