@@ -57,7 +57,7 @@ def write_archive(path: PathLike, archive: Archive) -> None:
         "words": list(weights.words),
         "counts": None if weights.frequencies is None else weights.frequencies.tolist(),
     }
-    arrays = dict(weights.tables)
+    arrays: dict[str, Any] = dict(weights.tables)
     if ngrams := weights.ngrams:
         header["ngrams"] = {"tokens": list(ngrams.tokens), "centre": ngrams.centre.tolist(), "radius": ngrams.radius}
         arrays["ngrams"] = ngrams.vectors
@@ -65,7 +65,7 @@ def write_archive(path: PathLike, archive: Archive) -> None:
     (path := Path(path)).parent.mkdir(parents=True, exist_ok=True)
     with blaming(path), TemporaryDirectory(prefix=".", dir=path.parent) as folder:
         with (draft := Path(folder, path.name)).open("wb") as file:
-            np.savez(file, **{_HEADER: np.frombuffer(text.encode(), np.uint8)}, **arrays)
+            np.savez(file, **{_HEADER: np.frombuffer(text.encode(), np.uint8), **arrays})
         publish(draft, path)
 
 

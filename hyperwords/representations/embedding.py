@@ -48,8 +48,9 @@ class EnsembleEmbedding(Embedding):
     def __init__(self, emb1: Embedding, emb2: Embedding, normalize: bool = False) -> None:
         _require_one_space(emb1, emb2)
         words, values, counts = add_sides(*(Side(each.words, each.m, each.counts) for each in (emb1, emb2)))
-        labels = {"name": emb1.name, "words": words, "frequencies": counts, "provenance": emb1.provenance}
-        self._become(WordVectors(Weights(tables={"words": values}, **labels), **nrm_for(normalize)))  # type: ignore[arg-type]
+        tables, provenance = {"words": values}, emb1.provenance
+        weights = Weights(name=emb1.name, words=words, frequencies=counts, tables=tables, provenance=provenance)
+        self._become(WordVectors(weights, **nrm_for(normalize)))
 
 
 class DualEmbeddingWrapper:

@@ -339,8 +339,8 @@ class Word2Vec:
     def _trained(self) -> Weights:
         """The words and the contexts as they are now."""
         tables, words = {"words": np.array(self._word_vectors()), "contexts": self.syn1neg}, list(self.wv.words)
-        labels = {"name": self.wv.name, "frequencies": self.wv.counts, "provenance": self.wv.provenance}
-        return Weights(words=words, contexts=words, tables=tables, **labels)
+        name, counts, provenance = self.wv.name, self.wv.counts, self.wv.provenance
+        return Weights(name=name, words=words, contexts=words, frequencies=counts, tables=tables, provenance=provenance)
 
     def _hold(self, weights: Weights, locks: np.ndarray | None, **load_flags: Any) -> None:
         """`wv` stays the same object, so whoever has it sees the new words, as in gensim."""

@@ -106,7 +106,8 @@ class WordVectors:
         self._hold(side := word_side(fitted, self._settings))
         if isinstance(fitted, Weights) and not self._settings.w_plus_c:
             ngrams = fitted.file if isinstance(fitted, FastTextModel) and fitted.file.maxn else fitted.ngrams
-            self._guesser = ngrams and Guesser(ngrams, side.tokens, VectorMatrix(side.values), fitted.takes_any_string)
+            if ngrams:
+                self._guesser = Guesser(ngrams, side.tokens, VectorMatrix(side.values), fitted.takes_any_string)
 
     def _hold(self, side: Side) -> None:
         self._numbers = VectorMatrix(side.values)

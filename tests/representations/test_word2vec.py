@@ -137,6 +137,11 @@ def test_an_argument_that_is_not_supported_is_named(options):
         Word2Vec(**options)
 
 
+def test_a_negative_exponent_draws_other_negatives():
+    usual, rare = (Word2Vec([*SENTENCES, ["rare"] * 5], ns_exponent=each, epochs=1, **SMALL) for each in (0.75, -1))
+    assert np.linalg.norm(rare.syn1neg[-1]) > 2 * np.linalg.norm(usual.syn1neg[-1])
+
+
 def test_cbow_starts_as_the_command_does():
     model = Word2Vec(**SMALL)
     model.build_vocab(SENTENCES)
