@@ -82,7 +82,8 @@ def drift(
     if measure == "mentions" and 0 < (shuffles or 0) < change_in_mentions.FEWEST_SHUFFLES:
         raise UsageError(f"fewer than {change_in_mentions.FEWEST_SHUFFLES} shuffles can flag no word; raise --shuffles")
     if vectors is None:
-        space, (settings, runtime) = None, fit_settings(record.name, preset, dict(flags))
+        usual = {"dim": change_in_mentions.DIMENSIONS} if measure == "mentions" and not flags.get("init") else {}
+        space, (settings, runtime) = None, fit_settings(record.name, preset, usual | dict(flags))
     else:
         kept = (*READING, *RESOURCES, "seed")
         _refuse(

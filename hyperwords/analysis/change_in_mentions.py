@@ -29,7 +29,7 @@ SHUFFLES = 199
 FEWEST_SHUFFLES = round(1 / ERROR_RATE) - 1
 
 _WINDOW = 10
-_DIMENSIONS = 100  # The principal ones. The others add time, and no power.
+DIMENSIONS = 100  # The principal ones. The others add time, and no power.
 _WHITENING = 0.5  # Otherwise a few broad topics would decide every distance.
 _ENOUGH_MENTIONS = 1_000  # Of a word, outside the period that has most. Of more, a sample is taken.
 _MOST_MENTIONS = 20_000
@@ -53,11 +53,11 @@ class _Sample(NamedTuple):
     around: np.ndarray
 
     def take(self, which: np.ndarray) -> "_Sample":
-        return _Sample(*(each[which] for each in self))
+        return _Sample(*(each.take(which, axis=0) for each in self))
 
     def with_contexts(self) -> "_Sample":
         """Those that have a known word near them."""
-        return self.take(self.around.max(axis=1) >= 0)
+        return self.take(np.flatnonzero(self.around.max(axis=1) >= 0))
 
 
 class _Pooled(NamedTuple):
@@ -177,7 +177,7 @@ class _Comparison:
     def __init__(self, vectors: WordVectors, periods: Periods, deals: np.ndarray, min_count: int, seed: int) -> None:
         self.periods, self.corpus, self.min_count, self.seed = periods, periods.corpus, min_count, seed
         self.threads, self.contexts = self.corpus.runtime.threads, WeightedContexts(vectors, self.corpus, _WINDOW)
-        self.contexts.table = unit_rows(self.contexts.table @ self.contexts.whitening(_WHITENING)[:, :_DIMENSIONS])
+        self.contexts.table = unit_rows(self.contexts.table @ self.contexts.whitening(_WHITENING)[:, :DIMENSIONS])
         self._has_vector = np.isin(np.arange(len(self.corpus.counts)), self.contexts.ids)
         self.counts = periods.counts(min_count)
         self._background = self._mean_mentions()
@@ -200,10 +200,11 @@ class _Comparison:
             wanted, places = np.zeros(len(self.corpus.counts)), np.zeros(len(self.corpus.counts), np.int32)
             wanted[ids[own]], places[ids[own]] = chances[own], np.arange(len(own))
             found = Mentions.joined(map(self._in_periods, sampled_mentions(self.corpus, wanted, self.seed)))
-            whole, order = self._sample(found), np.argsort(places[found.ids], kind="stable")
-            cuts = np.searchsorted(places[found.ids[order]], np.arange(1, len(own)))
-            for part, counts in zip(np.split(order, cuts), self.counts[ids[own]], strict=True):
-                yield whole.take(part).with_contexts(), counts
+            whole = self._sample(found)
+            kept = np.flatnonzero(whole.around.max(axis=1) >= 0)
+            words = places[found.ids[kept]]
+            parts = np.split(kept[np.argsort(words, kind="stable")], np.bincount(words, minlength=len(own)).cumsum()[:-1])
+            yield from zip(map(whole.take, parts), self.counts[ids[own]], strict=True)
 
     def sample_of(self, query: Query) -> tuple[_Sample, np.ndarray]:
         """The same for a word, a phrase or a pattern that was typed."""
@@ -261,7 +262,7 @@ class _Comparison:
         return self._turnovers(np.eye(len(self.periods), dtype=bool), top), []
 
     def vectors_of(self, words: set[str]) -> dict[str, np.ndarray]:
-        names = map(self.corpus.words.__getitem__, self.contexts.ids.tolist())
+        names = self.corpus.words.take(self.contexts.ids)
         return {name: vector.copy() for name, vector in zip(names, self.contexts.table, strict=True) if name in words}
 
     def _turnovers(self, sides: np.ndarray, top: int) -> list[Turnover]:
@@ -329,9 +330,10 @@ class _Comparison:
         return _Sample(mentions.starts, mentions.stops, self.periods.shares_at(mentions.starts), around)
 
     def _pooled(self, sample: _Sample) -> _Pooled:
-        shares, which, mentions = np.unique(sample.shares, return_inverse=True, return_counts=True)
-        sizes = mentions.astype(np.float32)
-        means = self.contexts.sums(sample.around, which, len(shares)) / sizes[:, None]
+        mentions = np.bincount(sample.shares)
+        shares, places = np.flatnonzero(mentions), np.cumsum(mentions > 0) - 1
+        sizes = mentions[shares].astype(np.float32)
+        means = self.contexts.sums(sample.around, places[sample.shares], len(shares)) / sizes[:, None]
         return _Pooled(shares, sizes, means - self._background[self.periods.shares.periods[shares]])
 
     def _division(self, pooled: _Pooled, counts: np.ndarray) -> int:

@@ -72,7 +72,9 @@ def shares_by_group(
     # The correlation of the trials within a unit
     usual = weights @ (np.nan_to_num(effects) - 1) / (weights @ crowding) if weights @ crowding > 0 else 1
     larger = np.fmax(effects, 1 + np.clip(usual, 0, 1) * crowding)
-    return [_share(*each, effect) for each, effect in zip(own, larger, strict=True)]
+    # What each group says of the correlation serves them all, so they share their degrees of freedom too.
+    student = margin([Variance(1.0, max(weights.sum(), MIN_UNITS - 1))]) / ndtri(1 - ERROR_RATE / 2)
+    return [_share(*each, effect * student**2) for each, effect in zip(own, larger, strict=True)]
 
 
 def _design_effect(hits: np.ndarray, totals: np.ndarray) -> float:
@@ -88,8 +90,7 @@ def _share(hits: np.ndarray, totals: np.ndarray, effect: float) -> Share:
     share = figures[0] / figures[1] if figures[1] else np.nan
     if len(hits) < MIN_UNITS:
         return Share(*figures, share, None)
-    student = margin([Variance(1.0, max(effective_number(totals), MIN_UNITS) - 1)])
-    trials = totals.sum() / effect * (ndtri(ERROR_RATE / 2) / student) ** 2
+    trials = totals.sum() / effect
     successes, failures = share * trials, (1 - share) * trials
     low = betaincinv(successes, failures + 1, ERROR_RATE / 2) if share > 0 else 0
     high = betaincinv(successes + 1, failures, 1 - ERROR_RATE / 2) if share < 1 else 1

@@ -106,8 +106,8 @@ class Senses(Result):
 
     def methods(self) -> str:
         return (
-            f"We gave each of the {self.mentions:,} mentions the weighted mean of the vectors of the {_WINDOW} words on "
-            "each side, in which near words, rare words (Arora, Liang and Ma 2017) and its collocates count for "
+            f"We gave each of the {self.mentions:,} mentions the weighted mean of the vectors of the {_WINDOW} words "
+            "on each side, in which near words, rare words (Arora, Liang and Ma 2017) and its collocates count for "
             f"more. We cut these, or a sample of {_SAMPLE:,}, into many clusters, merged those that were alike, and "
             f"kept the senses on which {RUNS} such runs mostly agreed. This was done again for {DRAWS} random draws of "
             f"the {counted_units(self.units, self.unit)}. A sense recurs in a draw that has one with a Jaccard "
