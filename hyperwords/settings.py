@@ -225,7 +225,7 @@ class Settings(_Scoring, _Loading, _Fitting, _Window, _Reading):
         """
         tokens = max(tokens, 1)
         suited: dict[str, Any] = {
-            "epochs": min(max(round(10 * (2e6 / tokens) ** (1 / 3)), 5), 50),
+            "epochs": min(max(round(6 * (2e6 / tokens) ** (0.5 if tokens < 2e6 else 0.27)), 2), 50),
             "sub": float(f"{min(max(200 / tokens, 1e-4), 1):.1g}"),
         }
         return replace(self, **{name: value for name, value in suited.items() if getattr(self, name) is None})
@@ -325,7 +325,7 @@ METHOD_PRESETS: dict[str, dict[str, Any]] = {
     "recommended-cbow": {"alpha": 0.1},
     "vanilla-glove": {"epochs": 50, "alpha": 0.05},
     "recommended-glove": COUNTING | {"epochs": 50},
-    "recommended-blend": {"epochs": None, "sub": None},
+    "recommended-blend": {"epochs": None, "sub": None, "win": 7, "alpha": 0.045, "tol": 0.1},
 }
 
 # Switching the first of a pair on takes a preset's second back to its default, since they cannot both hold.

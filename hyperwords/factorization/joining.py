@@ -23,11 +23,11 @@ class Space(NamedTuple):
 
 def join(spaces: Sequence[Space], dim: int, threads: int = 1) -> np.ndarray:
     """Rows of unit length. The work is done in blocks, so it needs little memory beside the result."""
-    count, means = len(spaces[0].rows), [_mean_direction(space) for space in spaces]
+    count, means = len(spaces[0].rows), [mean_direction(space.vectors, space.rows) for space in spaces]
 
     def side_by_side(block: slice) -> np.ndarray:
         parts = zip(spaces, means, strict=True)
-        return np.hstack([space.weight * _centred(space.vectors[space.rows[block]], mean) for space, mean in parts])
+        return np.hstack([space.weight * centred(space.vectors[space.rows[block]], mean) for space, mean in parts])
 
     def products(block: slice) -> np.ndarray:
         rows = side_by_side(block)
@@ -45,15 +45,15 @@ def join(spaces: Sequence[Space], dim: int, threads: int = 1) -> np.ndarray:
     return joined
 
 
-def _mean_direction(space: Space) -> np.ndarray:
-    total, known = np.zeros(space.vectors.shape[1]), 0
-    for block in _blocks(len(space.rows)):
-        rows = unit_rows(space.vectors[space.rows[block]])
+def mean_direction(vectors: np.ndarray, among: np.ndarray | None = None) -> np.ndarray:
+    total, known = np.zeros(vectors.shape[1]), 0
+    for block in _blocks(len(vectors if among is None else among)):
+        rows = unit_rows(vectors[block if among is None else among[block]])
         total, known = total + rows.sum(axis=0, dtype=np.float64), known + int(rows.any(axis=1).sum())
     return (total / max(known, 1)).astype(np.float32)
 
 
-def _centred(rows: np.ndarray, mean: np.ndarray) -> np.ndarray:
+def centred(rows: np.ndarray, mean: np.ndarray) -> np.ndarray:
     """At unit length, without the direction that all words share. Zeros stay zeros."""
     return unit_rows(unit_rows(rows) - mean) * rows.any(axis=1, keepdims=True)
 

@@ -38,7 +38,7 @@ _LONG_STEM = 7
 _STEPS = 8
 _CHANCE_PAIRS = 2**15
 _PAIRS_AT_ONCE = 2**10
-_COMMON_WORDS = 50_000
+_COMMON_WORDS = 8_000
 
 
 def borrow(words: Sequence[str], matrix: np.ndarray, counts: np.ndarray | None, weight: float = 1) -> np.ndarray:

@@ -90,7 +90,7 @@ class Step:
     def _as_begun(self, settings: Settings) -> dict[str, Any]:
         """What a run must have in common with the one that it resumes. The trainer adds what its files hold."""
         values = replace(settings, neg=settings.k).select(self.settings)
-        return {"the method": self.name} | {
+        return {"the method": self.stage or self.name} | {
             OPTIONS[name].flag: list(value) if isinstance(value, tuple) else value  # As JSON gives it back.
             for name, value in values.items()
             if not isinstance(value, Path)
@@ -201,16 +201,29 @@ def _check_blend(settings: Settings) -> None:
         raise UsageError("blend trains DSG, which cannot honour --pos or --side; drop the flag, or use sgns or svd")
 
 
+def _blend_branches(source: Step, settings: Settings) -> Settings:
+    """The SVD looks half as far as the trainer. It then makes other errors, and is done sooner."""
+    return replace(settings, **COUNTING, win=max(settings.win // 2, 1)) if source == FACTORIZE else settings
+
+
 TRAIN_DSG = window_model("dsg", context_tables=2)
+DSG_FROM_SVD = replace(
+    TRAIN_DSG,
+    name="dsg-from-svd",
+    sources=(TEXT, FACTORIZE),
+    function="hyperwords.training.fitting:train_from_svd",
+    stage="dsg",
+    branches=_blend_branches,
+)
 JOIN = Step(
     "joined",
-    (FACTORIZE, TRAIN_DSG),
+    (FACTORIZE, DSG_FROM_SVD),
     ("dim", "eig", "svd_weight"),
     "hyperwords.methods.blending:join_branches",
     kind="embedding",
     stage="blend",
     cost=lambda work, each: Cost(work.words * each.dim**2 / 2e9, 4 * each.dim * work.words),
-    branches=lambda source, settings: replace(settings, **COUNTING) if source == FACTORIZE else settings,
+    branches=_blend_branches,
 )
 BLEND = Step(
     "blend",
@@ -220,4 +233,5 @@ BLEND = Step(
     kind="embedding",
     cost=lambda work, each: Cost(work.words * each.dim / 1e6, 5 * 4 * each.dim * work.words),
     check=_check_blend,
+    version=2,
 )

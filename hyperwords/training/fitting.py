@@ -11,7 +11,7 @@ from hyperwords.corpus.windows import Windows, choose_vocabulary
 from hyperwords.counting.counts import Counts
 from hyperwords.formats.artefact import PathLike, digest_files
 from hyperwords.formats.checkpoint import DATA, Checkpoint
-from hyperwords.model.fitted import Weights
+from hyperwords.model.fitted import Factorization, Weights
 from hyperwords.model.provenance import Provenance
 from hyperwords.settings import Runtime, Settings
 from hyperwords.training.cpu.sampling import CpuSamplingTrainer
@@ -21,7 +21,7 @@ from hyperwords.training.model import Model
 from hyperwords.training.models import MODELS
 from hyperwords.training.sampling import SamplingTrainer
 from hyperwords.training.trainer import Trainer
-from hyperwords.training.warm_start import earlier_weights, starting_file
+from hyperwords.training.warm_start import earlier_weights, start_from_svd, starting_file
 
 
 class _Device(NamedTuple):
@@ -31,7 +31,12 @@ class _Device(NamedTuple):
 
 
 def train_on_windows(
-    method: str, corpus: Corpus, settings: Settings, runtime: Runtime, checkpoint: Checkpoint | None = None
+    method: str,
+    corpus: Corpus,
+    settings: Settings,
+    runtime: Runtime,
+    checkpoint: Checkpoint | None = None,
+    sketch: Factorization | None = None,
 ) -> Weights:
     def prepare(earlier: Weights | None) -> Trainer:
         vocabulary = None
@@ -41,7 +46,18 @@ def train_on_windows(
         return window_trainer(method, corpus, settings, runtime, vocabulary)
 
     lists = [path for path in (settings.vocab, settings.stop) if isinstance(path, Path)]
-    return _fit(corpus.name, corpus.preparation, lists, prepare, settings, runtime, checkpoint)
+    return _fit(corpus.name, corpus.preparation, lists, prepare, settings, runtime, checkpoint, sketch)
+
+
+def train_from_svd(
+    method: str,
+    corpus: Corpus,
+    svd: Factorization,
+    settings: Settings,
+    runtime: Runtime,
+    checkpoint: Checkpoint | None = None,
+) -> Weights:
+    return train_on_windows(method, corpus, settings, runtime, checkpoint, svd)
 
 
 def window_trainer(
@@ -93,11 +109,14 @@ def _fit(
     settings: Settings,
     runtime: Runtime,
     checkpoint: Checkpoint | None,
+    sketch: Factorization | None = None,
 ) -> Weights:
     earlier = earlier_weights(settings, runtime)
     if earlier:
         warn_if_spelled_otherwise(earlier.name, earlier.provenance.preparation, data, preparation)
     trainer = prepare(earlier)
+    if sketch and not earlier:
+        start_from_svd(trainer.tables, sketch)
     start = settings.init or settings.extend
     others = [*lists, *([starting_file(start)] if start else ())]
     notes = {"other_inputs_sha256": digest_files(others)} if others else {}

@@ -1,4 +1,4 @@
-"""--init and --extend: start from earlier vectors, joined by token."""
+"""Start from earlier vectors, joined by token: those of --init or --extend, or those of blend's SVD."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,13 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from hyperwords.errors import InputError
+from hyperwords.factorization.joining import centred, mean_direction
+from hyperwords.formats.arrays import row_blocks
 from hyperwords.formats.checkpoint import SUFFIX, Parameters, read_parameters
 from hyperwords.formats.clashes import replaceable
 from hyperwords.formats.vocabulary import most_frequent_first
 from hyperwords.model.fitted import Factorization, Weights
 from hyperwords.model.sources import starting_point
+from hyperwords.model.vocabulary import index_of
 from hyperwords.progress import log
 from hyperwords.settings import Runtime, Settings
+
+_SKETCH_LENGTH = 0.7
 
 
 def earlier_weights(settings: Settings, runtime: Runtime) -> Weights | None:
@@ -31,6 +36,16 @@ def earlier_weights(settings: Settings, runtime: Runtime) -> Weights | None:
     if not all(np.isfinite(values).all() for values in earlier.tables.values()):
         raise InputError(path, "a value is NaN or infinite; start from other vectors")
     return earlier
+
+
+def start_from_svd(tables: Sequence[Parameters], svd: Factorization) -> None:
+    """Add the SVD's directions to the words and the contexts, so faintly that training can soon overrule them."""
+    for table, tokens, contexts in zip(tables, (svd.words, svd.contexts), (False, True), strict=False):
+        vectors, places = svd.vectors(0.5, contexts=contexts), index_of(table.tokens)
+        centre, rows = mean_direction(vectors), np.array([places[token] for token in tokens])
+        for block in row_blocks(vectors):
+            own, rows = np.split(rows, [len(block)])
+            table.values[own, : vectors.shape[1]] += _SKETCH_LENGTH * centred(block, centre)
 
 
 def starting_file(path: Path) -> Path:
