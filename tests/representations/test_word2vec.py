@@ -142,6 +142,19 @@ def test_a_negative_exponent_draws_other_negatives():
     assert np.linalg.norm(rare.syn1neg[-1]) > 2 * np.linalg.norm(usual.syn1neg[-1])
 
 
+@needs("gensim")
+def test_cbow_scores_no_lower_than_gensims_on_real_text():
+    import gensim.models
+    from gensim.test.utils import datapath
+
+    given = {"corpus_file": datapath("head500.noblanks.cor"), "vector_size": 32, "min_count": 10, "workers": 1}
+    ours, theirs = (
+        kind(**given).wv.evaluate_word_pairs(datapath("wordsim353.tsv"))[1].statistic
+        for kind in (Word2Vec, gensim.models.Word2Vec)
+    )
+    assert ours > theirs
+
+
 def test_cbow_starts_as_the_command_does():
     model = Word2Vec(**SMALL)
     model.build_vocab(SENTENCES)
