@@ -304,13 +304,17 @@ def _squared_sums(x: np.ndarray, rows: np.ndarray, starts: np.ndarray) -> np.nda
 
 
 def _permuted(values: np.ndarray, units: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
-    """`count` rows, in which units trade their mean values. Where values vary within a unit, a coin may swap them."""
+    """`count` rows, in which units trade their mean values. Where values vary within a unit, a coin may swap them.
+
+    If they vary mostly within units, small units have the largest means. So none is traded, and the coin turns all.
+    """
     units = np.unique(units, return_inverse=True)[1]
     means = np.bincount(units, values) / np.bincount(units)
     traded = random.permuted(np.tile(means, (count, 1)), axis=1)
     if len(means) == len(values):
         return traded
-    return traded[:, units] + random.choice([-1, 1], traded.shape)[:, units] * (values - means[units])
+    coins, within = random.choice([-1, 1], traded.shape)[:, units], values - means[units]
+    return coins * values if within.var() > values.var() / 2 else traded[:, units] + coins * within
 
 
 def _starts(units: np.ndarray) -> np.ndarray:

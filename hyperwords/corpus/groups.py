@@ -270,10 +270,11 @@ def _candidates(metadata: Metadata, by: Sequence[Variable], counted: np.ndarray)
     for column in columns.values():
         consider(column, by)
     year = columns.get(column_named("year", columns) or "")
-    has_speakers = any(share >= _ALL and each.column is not year and each.is_enough() for each, share in found)
-    # The label may belong to stretches of time, as war does.
-    if year and year.numbers is not None and not has_speakers:
-        recurring = [label for label in by if not label.ordered and _recurs(label.codes[counted], year.codes[counted])]
+    held = {each.label.name for each, share in found if share >= _ALL and each.column is not year and each.is_enough()}
+    # A label that no speaker holds may belong to stretches of time, as war does.
+    if year and year.numbers is not None:
+        loose = [label for label in by if not label.ordered and label.name not in held]
+        recurring = [label for label in loose if _recurs(label.codes[counted], year.codes[counted])]
         for step in _YEARS_IN_A_STRETCH if recurring else ():
             codes = np.unique(year.numbers // step, return_inverse=True)[1]
             consider(Variable(f"{year.name}/{step}", [], np.where(year.codes < 0, -1, codes)), recurring)

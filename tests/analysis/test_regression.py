@@ -71,6 +71,12 @@ def test_groups_that_meet_within_every_unit_are_tested_at_the_stated_rate_and_wi
     assert np.mean([rejected(1) for _ in range(20)]) > 0.9
 
 
+def test_values_that_vary_mostly_within_units_stay_with_their_units():
+    units, values = np.array([0, 1, 1, 1, 2, 2, 2]), np.array([1, 1, -1, -1, 2, -2, 0.5])
+    turned = regression._permuted(values, units, 50, np.random.default_rng(0)) / values
+    assert set(turned.ravel()) == {-1, 1} and (turned == turned[:, [0, 1, 1, 1, 4, 4, 4]]).all()
+
+
 @pytest.mark.parametrize(("first", "second"), [([5] * 30, [20, 1, 1, 1, 1]), ([2] * 30, [20] * 10)])
 def test_the_rate_holds_however_unequal_the_units_are(first, second):
     random, units = np.random.default_rng(1), np.repeat(np.arange(len(first + second)), first + second)

@@ -110,6 +110,8 @@ def test_a_label_that_comes_and_goes_belongs_to_stretches_of_years_and_the_name_
     names = np.array(["peace", "war"])
     corpus = corpus_of(year=1900 + AT, state=names[AT // 10 % 2], era=names[AT // 50])
     assert (units(corpus, "state").name, units(corpus, "era").name) == ("year/10", "document")
+    spoken = corpus_of(year=1900 + AT, state=names[AT // 10 % 2], speaker=AT // 6)
+    assert units(spoken, "state,year").name == "year/10"
 
 
 def test_authors_come_before_a_date_that_only_repeats_the_year(corpus_of):
