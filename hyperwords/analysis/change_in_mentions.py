@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from hyperwords.analysis.contexts import WeightedContexts
-from hyperwords.analysis.mentions import Mentions, Query, draws_at, sampled_mentions
+from hyperwords.analysis.mentions import Mentions, Query, draws_at, sampled_mentions, sum_by
 from hyperwords.analysis.periods import Periods
 from hyperwords.analysis.word_change import Control, Drift, Turnover, Use, WordDrift, listing_order
 from hyperwords.corpus.groups import MIN_UNITS
@@ -36,6 +36,7 @@ _MOST_MENTIONS = 20_000
 _BYTES_FOR_A_MENTION = 300
 _BACKGROUND_MENTIONS = 120_000
 _MIDDLING = 5e-4  # A word counts in the background as if it had at most this share of the tokens.
+_PRIOR_MENTIONS = 100  # Of its period's, in the background of a share, which may have few of its own
 _AGREEMENT = 0.2  # The correlation of one unit's mentions. However many they are, they are worth five at most.
 _LARGEST_SHARE = 0.2  # Of a side's mentions, for which one unit may count in a distance
 _TESTED_CUTS = 4
@@ -180,7 +181,7 @@ class _Comparison:
         self.contexts.table = unit_rows(self.contexts.table @ self.contexts.whitening(_WHITENING)[:, :DIMENSIONS])
         self._has_vector = np.isin(np.arange(len(self.corpus.counts)), self.contexts.ids)
         self.counts = periods.counts(min_count)
-        self._background = self._mean_mentions()
+        self._of_periods, self._of_shares = self._backgrounds()
         every = np.arange(len(periods))
         self.divisions = every >= every[1:, None] if periods.ordered or len(every) == 2 else every == every[:, None]
         self._later = self._tested_divisions()[:, deals].transpose(2, 0, 1).copy()  # shares x divisions x deals
@@ -203,7 +204,9 @@ class _Comparison:
             whole = self._sample(found)
             kept = np.flatnonzero(whole.around.max(axis=1) >= 0)
             words = places[found.ids[kept]]
-            parts = np.split(kept[np.argsort(words, kind="stable")], np.bincount(words, minlength=len(own)).cumsum()[:-1])
+            parts = np.split(
+                kept[np.argsort(words, kind="stable")], np.bincount(words, minlength=len(own)).cumsum()[:-1]
+            )
             yield from zip(map(whole.take, parts), self.counts[ids[own]], strict=True)
 
     def sample_of(self, query: Query) -> tuple[_Sample, np.ndarray]:
@@ -298,19 +301,21 @@ class _Comparison:
         years = [re.fullmatch(r"(\d+)-(\d+)", name) for name in (names[0], names[-1])]
         return f"{years[0][1]}-{years[1][2]}" if years[0] and years[1] else f"{names[0]} to {names[-1]}"
 
-    def _mean_mentions(self) -> np.ndarray:
-        """That of any word, in each period. What changed for every word is no change of this one."""
+    def _backgrounds(self) -> tuple[np.ndarray, np.ndarray]:
+        """The mean mention in each period and in each share. What changed for every word is no change of this one."""
         chances = np.minimum(1, _MIDDLING * len(self.corpus.ids) / self.corpus.counts) * self._has_vector
         expected = self.periods.tokens * (chances @ self.corpus.counts) / len(self.corpus.ids)
         kept = np.minimum(1, _BACKGROUND_MENTIONS / len(self.periods) / np.maximum(expected, 1))
-        sums, sizes = np.zeros((len(kept), self.contexts.table.shape[1]), np.float32), np.zeros((len(kept), 1))
+        periods = self.periods.shares.periods
+        sums, sizes = np.zeros((len(periods), self.contexts.table.shape[1]), np.float32), np.zeros_like(periods, "f4")
         for batch in map(self._in_periods, sampled_mentions(self.corpus, chances * kept.max(), self.seed + 1)):
             drawn = draws_at(batch.starts, self.seed + 2) * kept.max() < kept[self.periods.codes[batch.documents]]
             sample = self._sample(batch.take(drawn)).with_contexts()
-            periods = self.periods.shares.periods[sample.shares]
-            sums += self.contexts.sums(sample.around, periods, len(kept))
-            sizes[:, 0] += np.bincount(periods, minlength=len(kept))
-        return (sums / np.maximum(sizes, 1)).astype(np.float32)
+            shares, mentions, own = self._sums(sample)
+            sums[shares] += own
+            sizes[shares] += mentions
+        of_periods = sum_by(periods, sums, len(kept)) / np.maximum(sum_by(periods, sizes, len(kept)), 1)[:, None]
+        return of_periods, (sums + _PRIOR_MENTIONS * of_periods[periods]) / (sizes[:, None] + _PRIOR_MENTIONS)
 
     def _tested_divisions(self) -> np.ndarray:
         """Of many dates, a few that are spread through the text. A change at any other shows at one of these."""
@@ -329,12 +334,29 @@ class _Comparison:
             around[at * 2**14 :][: len(batch)] = self.contexts.around(batch)
         return _Sample(mentions.starts, mentions.stops, self.periods.shares_at(mentions.starts), around)
 
-    def _pooled(self, sample: _Sample) -> _Pooled:
+    def _sums(self, sample: _Sample) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The shares that hold any of the mentions, how many each has, and the sum of their vectors."""
         mentions = np.bincount(sample.shares)
         shares, places = np.flatnonzero(mentions), np.cumsum(mentions > 0) - 1
-        sizes = mentions[shares].astype(np.float32)
-        means = self.contexts.sums(sample.around, places[sample.shares], len(shares)) / sizes[:, None]
-        return _Pooled(shares, sizes, means - self._background[self.periods.shares.periods[shares]])
+        sums = self.contexts.sums(sample.around, places[sample.shares], len(shares))
+        return shares, mentions[shares].astype(np.float32), sums
+
+    def _pooled(self, sample: _Sample) -> _Pooled:
+        shares, mentions, sums = self._sums(sample)
+        return _Pooled(
+            shares, mentions, sums / mentions[:, None] - self._of_periods[self.periods.shares.periods[shares]]
+        )
+
+    def _residuals(self, pooled: _Pooled, weights: np.ndarray) -> np.ndarray:
+        """The means, less as much of their shares' backgrounds as this word follows.
+
+        To take all of it would give a word that does not follow it a difference, which no shuffle would have.
+        """
+        means = pooled.means + self._of_periods[self.periods.shares.periods[pooled.shares]]
+        backgrounds = self._of_shares[pooled.shares]
+        backgrounds -= weights @ backgrounds / weights.sum()
+        slope = np.vdot(means, weights[:, None] * backgrounds) / max(weights @ _squares(backgrounds), 1e-12)
+        return means - min(max(slope, 0), 1) * backgrounds
 
     def _division(self, pooled: _Pooled, counts: np.ndarray) -> int:
         """The one that explains most of how the word varies, of those that leave it enough mentions on each side."""
@@ -352,7 +374,8 @@ class _Comparison:
     def _scores(self, pooled: _Pooled, untested: np.ndarray) -> np.ndarray:
         """In each deal, the largest of the ratios, in standard deviations of this word's own."""
         later = self._later[pooled.shares].reshape(len(pooled.shares), -1).T
-        ratios = difference_ratios(pooled.means, _weights(pooled.mentions), later).reshape(self._later.shape[1:])
+        weights = _weights(pooled.mentions)
+        ratios = difference_ratios(self._residuals(pooled, weights), weights, later).reshape(self._later.shape[1:])
         ratios = np.cbrt(np.fmax.reduce(ratios, axis=0))  # The cube root of a chi-square is nearly normal.
         possible = ratios[1:][np.isfinite(ratios[1:])]
         if np.isnan(ratios[0]) or len(possible) < FEWEST_SHUFFLES or not possible.std():

@@ -39,10 +39,11 @@ class WeightedContexts:
         self._places[self.ids] = np.arange(len(self.ids))
         frequencies = counts / counts.sum()
         weights = _SMOOTHING / (_SMOOTHING + frequencies)
-        usual = np.argsort(-counts, kind="stable")[:_WORDS_TO_WHITEN_ON]
-        shares = (weights * frequencies / (weights @ frequencies)).astype(np.float32)
-        self.centre = shares @ vectors.unit
-        scaled = (vectors.unit[usual] - self.centre) * np.sqrt(shares[usual, None])
+        # A corpus on one subject would put the centre there, so where the vectors have no counts, Zipf's law stands in.
+        usual = 1 / np.arange(1, len(counts) + 1) / np.log(len(counts) + 1) if vectors.counts is None else frequencies
+        shares = (usual / (_SMOOTHING + usual)).astype(np.float32)
+        self.centre, top = shares @ vectors.unit / shares.sum(), np.argsort(-usual, kind="stable")[:_WORDS_TO_WHITEN_ON]
+        scaled = (vectors.unit[top] - self.centre) * np.sqrt(shares[top, None] / shares.sum())
         self._scatter = scaled.T @ scaled
         self.table = unit_rows(vectors.unit[rows[self.ids]] - self.centre)
         self.frequencies, self.weights = frequencies[rows[self.ids]], weights[rows[self.ids]].astype(np.float32)

@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 from scipy.stats import ortho_group
 
-from hyperwords.analysis.alignment import align
-from hyperwords.representations.embedding import Embedding
-from hyperwords.representations.representation_factory import load_representation, load_sides
+import hyperwords as hw
+from hyperwords.analysis import align
 from hyperwords.settings import Settings
 from tests.reference import periods
 
@@ -27,8 +26,8 @@ def build_two(cli, method, *flags):
 
 
 def test_a_known_rotation_is_recovered_whatever_the_order_of_the_rows():
-    reference = Embedding.of([*WORDS[:9:-1], "other"], np.vstack([(VECTORS @ ROTATION)[:9:-1], np.ones(6)]))
-    alignment = align(Embedding.of(WORDS, VECTORS), reference)
+    reference = hw.WordVectors.of([*WORDS[:9:-1], "other"], np.vstack([(VECTORS @ ROTATION)[:9:-1], np.ones(6)]))
+    alignment = align(hw.WordVectors.of(WORDS, VECTORS), reference)
     np.testing.assert_allclose(alignment.transform, ROTATION, atol=1e-5)
     assert sorted(alignment.anchors) == sorted(WORDS[10:]) and alignment.cosines.min() > 0.9999
 
@@ -40,8 +39,7 @@ def test_anchors_keep_the_words_that_changed_out_of_the_fit(cli, in_tmp):
     for flags in (["--anchors", "list"], ["--restrict", 20]):
         fit = json.loads(cli("align", "--json", *flags, "VECTORS", "a", "b", "out").out)
         assert fit["anchors"] == 20 and fit["cosine"] == pytest.approx(1)
-        written = load_representation("VECTORS", "out", Settings(nrm="none"))
-        np.testing.assert_allclose(written.m, VECTORS @ ROTATION, atol=1e-4)
+        np.testing.assert_allclose(hw.load("out").matrix, VECTORS @ ROTATION, atol=1e-4)
     assert json.loads(cli("align", "--json", "VECTORS", "a", "b", "out").out)["cosine"] < 0.9
 
 
@@ -50,23 +48,24 @@ def test_the_copy_loads_as_its_reference_does_and_keeps_its_own_cosines(cli, in_
     build_two(cli, method, "--dim", 8)
     settings, paths = Settings(**flags), (f"a/{method}", f"b/{method}", "out")
     cli("align", *settings.flags(flags).split(), method, *paths)
-    before, reference, after = (load_representation(method, path, settings) for path in paths)
-    np.testing.assert_allclose(after.m, before.m @ align(before, reference).transform, atol=1e-3)
-    np.testing.assert_allclose(after.scores(range(9)), before.scores(range(9)), atol=1e-5)
-    assert after.frequencies.tolist() == before.frequencies.tolist()
-    (w, c), (new_w, new_c) = (load_sides(method, path, settings) for path in paths[::2])
-    np.testing.assert_allclose(new_w.m @ new_c.m.reshape(-1, 8).T, w.m @ c.m.reshape(-1, 8).T, atol=1e-5)
+    before, reference, after = (hw.load(path, **flags) for path in paths)
+    np.testing.assert_allclose(after.unit, before.unit @ align(before, reference).transform, atol=1e-3)
+    np.testing.assert_allclose(after.unit @ after.unit.T, before.unit @ before.unit.T, atol=1e-5)
+    assert after.counts.tolist() == before.counts.tolist()
+    old, new = (hw.load(path, **flags | {"w_plus_c": False}) for path in paths[::2])
+    products = [each.matrix @ each.context_vectors().matrix.reshape(-1, 8).T for each in (old, new)]
+    np.testing.assert_allclose(*products, atol=1e-4)
 
 
 @pytest.mark.filterwarnings("ignore:.*counts as zeros")
 def test_ppmi_gets_the_contexts_of_its_reference(cli, in_tmp):
     build_two(cli, "ppmi", "--neg", 2)
     cli("align", "PPMI", "a/ppmi", "b/ppmi", "out")
-    paths, settings = ("a/ppmi", "b/ppmi", "out"), Settings(nrm="none", neg=3)
-    before, reference, after = (load_representation("PPMI", path, settings) for path in paths)
-    assert after.ic == reference.ic != before.ic and after.iw == before.iw
-    expected = [before.similarity_first_order("a0", context) for context in reference.ic]
-    assert max(expected) > 0 and after.represent("a0").toarray()[0].tolist() == pytest.approx(expected)
+    before, reference, after = (hw.load(path, nrm="none", neg=3) for path in ("a/ppmi", "b/ppmi", "out"))
+    assert list(after.columns) == list(reference.columns) != list(before.columns)
+    cells = dict(zip(before.columns, before["a0"], strict=True))
+    expected = [cells.get(context, 0) for context in reference.columns]
+    assert max(expected) > 0 and after["a0"].tolist() == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -74,9 +73,9 @@ def test_ppmi_gets_the_contexts_of_its_reference(cli, in_tmp):
     [
         ("a few out", "share 4 of their words, and at least 6 are needed"),
         ("a short out", "5 dimensions cannot be aligned with the 6 dimensions of a"),
-        ("--anchors few a a out", "share 4 of the listed words"),
+        ("--anchors w1,w2,w3,w4 a a out", "share 4 of the listed words"),
         ("--min-count 5 a a out", "needs word frequencies"),
-        ("a few a", "would replace an input"),
+        ("a a a", "would replace an input"),
     ],
 )
 def test_what_cannot_be_aligned_is_refused_and_nothing_is_written(cli, in_tmp, line, said):

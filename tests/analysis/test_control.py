@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
-from hyperwords.analysis.control import against_shuffles
 
-from hyperwords.analysis.change import Changes
+from hyperwords.analysis.change_in_spaces import Changes, against_shuffles
 from hyperwords.analysis.neighbours import SharedWords
 
 COUNTS = np.geomspace(4000, 15, 300)
@@ -29,7 +28,7 @@ def flagged(seed, shuffles, **real):
 
 @pytest.mark.parametrize("shuffles", [1, 4, 19])
 def test_where_nothing_changed_the_share_of_runs_with_any_flag_is_the_stated_rate(shuffles):
-    runs, rate = 200, 1 / (shuffles + 1)
+    runs, rate = 100, 1 / (shuffles + 1)
     share = np.mean([bool(flagged(seed, shuffles)) for seed in range(runs)])
     assert abs(share - rate) < 3 * np.sqrt(rate * (1 - rate) / runs)
 

@@ -1,19 +1,19 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_matrix
 
+import hyperwords as hw
 from hyperwords.analysis import neighbours
 from hyperwords.analysis.neighbours import overlap, shared_words, top_neighbours
 from hyperwords.errors import InputError
-from hyperwords.representations.embedding import Embedding
 
 
 def space(words, counts=None, zero=""):
-    made = Embedding.of(list(words), [[word not in zero] for word in words], path=words)
-    made.frequencies = counts and np.array(counts)
-    return made
+    return hw.WordVectors.of(list(words), [[word not in zero] for word in words], counts)
 
 
 @given(st.integers(0, 999), st.integers(1, 11), st.booleans(), st.sampled_from([1, 40, 2**23]))
@@ -21,9 +21,7 @@ def test_neighbours_are_those_of_a_stable_sort(monkeypatch, seed, k, dense, at_o
     monkeypatch.setattr(neighbours, "_SCORES_AT_ONCE", at_once)
     random = np.random.default_rng(seed)
     m = random.integers(0, 3, (20, 3)).astype(np.float32)  # Many ties
-    vectors = Embedding.of([f"w{row}" for row in range(20)], m, normalize=False)
-    if not dense:
-        vectors.m, vectors.is_dense = csr_matrix(m), False
+    vectors = SimpleNamespace(unit=m if dense else csr_matrix(m), is_dense=dense, dim=3)
     rows, candidates = random.permutation(20)[:9], random.permutation(20)[:12]
     found = top_neighbours(vectors, rows, candidates, k)
     for row, places, scores in zip(rows, *found, strict=True):
@@ -41,7 +39,9 @@ def test_shared_words_have_a_vector_everywhere_and_are_frequent_in_all():
     spaces = [space("abcdxz", [9, 8, 7, 6, 5, 4], zero="z"), space("bcAzda", [9, 8, 7, 6, 5, 1])]
     shared = shared_words(spaces)
     assert shared.words == list("bcda")
-    assert all([each.iw[row] for row in rows] == shared.words for each, rows in zip(spaces, shared.rows, strict=True))
+    assert all(
+        [each.words[row] for row in rows] == shared.words for each, rows in zip(spaces, shared.rows, strict=True)
+    )
     assert shared_words(spaces, min_count=5).words == list("bcd")
     assert shared_words(spaces, restrict=2).words == list("bc")
     assert shared_words(spaces, among={"a", "d", "q"}).words == list("da")
@@ -51,8 +51,8 @@ def test_shared_words_have_a_vector_everywhere_and_are_frequent_in_all():
     ("limits", "said"),
     [
         ({"at_least": 4}, "share 3 of their words, and at least 4"),
-        ({"min_count": 3}, "--min-count leaves 1 of the 3"),
-        ({"restrict": 1}, "--restrict leaves 1 of the 3"),
+        ({"min_count": 3}, "`min_count` leaves 1 of the 3"),
+        ({"restrict": 1}, "`restrict` leaves 1 of the 3"),
         ({"among": {"q"}}, "share 0 of the listed words"),
     ],
 )
