@@ -13,8 +13,9 @@ from hyperwords.formats.artefact import beside, reading
 from tests.reference.extras import needs
 from tests.reference.writers import GIVEN, NAME_NO_INPUT, OTHERS, WRITERS, name_of, runs, write_inputs
 
+NEEDED = {"pos_eval": needs("torch", "torchcrf"), "wordmap": needs("sklearn")}
 CASES = [
-    pytest.param(line, id=name_of(line), marks=needs("torch", "torchcrf") if name_of(line) == "pos_eval" else ())
+    pytest.param(line, id=name_of(line), marks=NEEDED.get(name_of(line), ()))
     for line in WRITERS + OTHERS
     if not line.endswith(tuple(GIVEN))
 ]
