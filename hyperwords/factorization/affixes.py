@@ -6,11 +6,14 @@ still chance, and relatives.py tells which.
 
 import re
 import unicodedata
-from array import array
 from collections.abc import Sequence
+from functools import partial
+from operator import call
 from typing import NamedTuple
 
 import numpy as np
+
+from hyperwords.native.threads import ordered_map
 
 ENDING, BEGINNING, COMPOUND = range(3)
 SHORTEST_STEM = 3
@@ -21,6 +24,7 @@ _LARGEST_FAMILY = 30  # A word is paired with no more than this many of those th
 _LONGEST_WORD = 48
 _LONGEST_LINK = 2  # Letters between the parts of a compound, as in Frau-en-zimmer
 _LONE_PART = 5  # The letters that a part needs where the rest of the compound is no word
+_BASE = 0x9E3779B97F4A7C15  # Odd, so that it has an inverse modulo 2^64
 _ACCENT, _DIGIT = re.compile("[\u0300-\u036f]"), re.compile(r"\d")
 
 
@@ -43,11 +47,16 @@ def letters_of(word: str) -> str:
     return word.lower() if word.isascii() else _ACCENT.sub("", unicodedata.normalize("NFD", word.lower()))
 
 
-def similar_pairs(words: Sequence[str]) -> SimilarPairs:
+def similar_pairs(words: Sequence[str], threads: int = 1) -> SimilarPairs:
     """Each pair comes once, by the first of the three kinds that fits it."""
     letters, found, rules = list(map(letters_of, words)), [], 0
-    backwards = [each[::-1] for each in letters]
-    for part in (_by_ending(letters, ENDING), _by_ending(backwards, BEGINNING), _compounds(letters)):
+    forwards, backwards = _Spelling(letters), _Spelling([each[::-1] for each in letters])
+    kinds = (
+        partial(_by_ending, forwards, ENDING),
+        partial(_by_ending, backwards, BEGINNING),
+        partial(_compounds, forwards),
+    )
+    for part in ordered_map(call, kinds, threads):
         found.append(part._replace(rule=part.rule + rules))
         rules += part.rule.max(initial=-1) + 1
     pairs = SimilarPairs(*map(np.concatenate, zip(*found, strict=True)))
@@ -55,55 +64,80 @@ def similar_pairs(words: Sequence[str]) -> SimilarPairs:
     return pairs.only(np.unique(low * len(words) + high, return_index=True)[1])
 
 
-def _by_ending(words: Sequence[str], kind: int) -> SimilarPairs:
-    cuts, initials = _cuts(words)
-    cuts = cuts[np.bincount(cuts["stem"])[cuts["stem"]] > 1]
-    uses = np.bincount(cuts["affix"], minlength=1)
-    cuts = cuts[uses[cuts["affix"]] >= max(FEWEST_PAIRS, np.sort(uses)[-_MOST_AFFIXES:][0])]
-    cuts = cuts[np.lexsort((cuts["affix"], -uses[cuts["affix"]], cuts["stem"]))]
+class _Spelling:
+    """All the words' letters in one array, where any run of them has a key (Karp & Rabin 1987), for numpy to sort."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.lengths = np.fromiter(map(len, words), np.int64, len(words))
+        self._starts = self.lengths.cumsum() - self.lengths
+        self._letters = np.frombuffer(("".join(words) + " ").encode("utf-32-le", "surrogatepass"), "<u4")
+        places = np.arange(self.lengths.sum()) - self._starts.repeat(self.lengths)
+        self._sums = np.append(np.uint64(0), (self._letters[:-1] * _powers(1)[places]).cumsum())
+
+    def letter(self, row: np.ndarray, place: np.ndarray) -> np.ndarray:
+        return self._letters[self._starts[row] + place]
+
+    def key(self, row: np.ndarray, start: np.ndarray | int, stop: np.ndarray) -> np.ndarray:
+        """The same for the same letters, wherever they stand."""
+        return (self._sums[self._starts[row] + stop] - self._sums[self._starts[row] + start]) * _powers(-1)[start]
+
+
+def _powers(sign: int) -> np.ndarray:
+    return np.array([pow(_BASE, sign * place, 2**64) for place in range(_LONGEST_WORD + 1)], np.uint64)
+
+
+def _cuts(first: np.ndarray | int, last: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The row and the place of each cut, where a word is cut everywhere from its `first` place to its `last`."""
+    counts = np.maximum(last - first + 1, 0)
+    return np.arange(len(last)).repeat(counts), np.arange(counts.sum()) - (counts.cumsum() - counts - first).repeat(
+        counts
+    )
+
+
+def _by_ending(spelling: _Spelling, kind: int) -> SimilarPairs:
+    row, cut = _cuts(np.maximum(SHORTEST_STEM, spelling.lengths - LONGEST_AFFIX), spelling.lengths)
+    _, stem, sizes = np.unique(spelling.key(row, 0, cut), return_inverse=True, return_counts=True)
+    row, cut, stem = (each[sizes[stem] > 1] for each in (row, cut, stem))
+    _, affix, uses = np.unique(spelling.key(row, cut, spelling.lengths[row]), return_inverse=True, return_counts=True)
+    kept = np.flatnonzero(uses[affix] >= np.sort(uses)[-_MOST_AFFIXES:][:1].max(initial=FEWEST_PAIRS))
+    kept = kept[np.lexsort((affix[kept], -uses[affix[kept]], stem[kept]))]
+    row, cut, stem, affix = (each[kept] for each in (row, cut, stem, affix))
 
     # The words of a stem now stand together, so each is held against the next, then the one after that, and so on.
-    stem, initial, places, found = cuts["stem"], initials[cuts["affix"]], np.arange(len(cuts)), []
+    initial = np.where(cut < spelling.lengths[row], spelling.letter(row, cut), 0)
+    places, found = np.arange(len(row)), []
     for apart in range(1, _LARGEST_FAMILY):
-        places = places[places + apart < len(cuts)]
+        places = places[places + apart < len(row)]
         places = places[stem[places] == stem[places + apart]]
         # Endings that begin alike belong to a longer stem, where the pair is found too.
         parted = places[(initial[places] != initial[places + apart]) | (initial[places] == 0)]
         found.append([parted, parted + apart])
     first, second = np.hstack(found)
-    affixes = cuts["affix"][first].astype(np.int64) * len(initials) + cuts["affix"][second]
+    affixes = affix[first] * len(uses) + affix[second]
     _, rule, pairs = np.unique(affixes, return_inverse=True, return_counts=True)
     common = pairs[rule] >= FEWEST_PAIRS
     first, second, rule = first[common], second[common], np.unique(rule[common], return_inverse=True)[1]
-    rows, shared = cuts["row"].astype(np.int64), cuts[first]
-    kinds = np.full(len(rule), kind, np.int8)
-    return SimilarPairs(rows[first], rows[second], rule, shared["length"], shared["joint"], kinds)
+    joint, kinds = spelling.letter(row[first], cut[first] - 1), np.full(len(rule), kind, np.int8)
+    return SimilarPairs(row[first], row[second], rule, cut[first], joint, kinds)
 
 
-def _cuts(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Every way to cut each word into a stem and an ending, which are numbered; and each ending's initial, or 0."""
-    stems, affixes, cuts = dict[str, int](), dict[str, int](), array("i")
-    for row, word in enumerate(words):
-        for cut in range(max(SHORTEST_STEM, len(word) - LONGEST_AFFIX), len(word) + 1):
-            cuts.extend((row, cut, ord(word[cut - 1]), stems.setdefault(word[:cut], len(stems))))
-            cuts.append(affixes.setdefault(word[cut:], len(affixes)))
-    fields = [(name, np.intc) for name in ("row", "length", "joint", "stem", "affix")]
-    return np.asarray(cuts).view(fields), np.array([ord(affix[:1] or "\0") for affix in affixes], np.int64)
-
-
-def _compounds(words: Sequence[str]) -> SimilarPairs:
+def _compounds(spelling: _Spelling) -> SimilarPairs:
     """There are four rules: the part comes first or last, and the rest is a word or is not."""
-    rows = {word: row for row, word in reversed(list(enumerate(words))) if len(word) >= SHORTEST_STEM}
-    found = array("q")
-    for row, word in enumerate(words):
-        for cut in range(SHORTEST_STEM, len(word) - SHORTEST_STEM + 1):
-            start, end = rows.get(word[:cut]), rows.get(word[cut:])
-            if start is None and end is not None:
-                linked = (rows.get(word[: cut - link]) for link in range(1, _LONGEST_LINK + 1))
-                start = next((each for each in linked if each is not None), None)
-            is_whole = start is not None and end is not None
-            for side, part in enumerate((start, end)):
-                if part is not None and (is_whole or len(words[part]) >= _LONE_PART):
-                    found.extend((part, row, side + 2 * is_whole, len(words[part])))
-    part_rows, compound_rows, rule, length = np.asarray(found).reshape(-1, 4).T
-    return SimilarPairs(part_rows, compound_rows, rule, length, 0 * rule, np.full(len(rule), COMPOUND, np.int8))
+    lengths = spelling.lengths
+    keys, rows = np.unique(spelling.key(np.arange(len(lengths)), 0, lengths), return_index=True)
+
+    def word_at(row: np.ndarray, start: np.ndarray | int, stop: np.ndarray) -> np.ndarray:
+        """The row of the word that is spelt so, or -1."""
+        key = spelling.key(row, start, stop)
+        place = np.searchsorted(keys[:-1], key)
+        return np.where((keys[place] == key) & (stop - start >= SHORTEST_STEM), rows[place], -1)
+
+    row, cut = _cuts(SHORTEST_STEM, lengths - SHORTEST_STEM)
+    start, end = word_at(row, 0, cut), word_at(row, cut, lengths[row])
+    for link in range(1, _LONGEST_LINK + 1):
+        lacking = (start < 0) & (end >= 0)
+        start[lacking] = word_at(row[lacking], 0, cut[lacking] - link)
+    parts, is_whole = np.column_stack([start, end]), (start >= 0) & (end >= 0)
+    at, side = np.nonzero((parts >= 0) & (is_whole[:, None] | (lengths[parts] >= _LONE_PART)))
+    part, rule = parts[at, side], side + 2 * is_whole[at]
+    return SimilarPairs(part, row[at], rule, lengths[part], 0 * rule, np.full(len(rule), COMPOUND, np.int8))

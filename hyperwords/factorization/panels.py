@@ -7,7 +7,7 @@ only its own rows, and each sum has one order, whatever the threads and the memo
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -127,6 +127,17 @@ def arrange(matrix: SparseMatrix, runtime: Runtime, reserved: int = 0) -> tuple[
             advance(int(matrix.indptr[span.stop] - matrix.indptr[span.start]))
     turned_bands = [Band(rows, turned_panels) for rows in _balanced(range(width), column_indptr, band_cells)]
     return PanelledMatrix((height, width), bands, threads), PanelledMatrix((width, height), turned_bands, threads)
+
+
+def sparse_times(matrix: Any, block: np.ndarray) -> np.ndarray:
+    """A float32 matrix in scipy's CSR form, times WIDTH columns. It suits one with too few cells for panels."""
+    if block.shape != (matrix.shape[1], WIDTH) or block.dtype != np.float32:
+        raise ValueError(
+            f"a block of {block.dtype} in the shape {block.shape} cannot follow a matrix of {matrix.shape}"
+        )
+    product = aligned_zeros((matrix.shape[0], WIDTH))
+    _add_product(matrix.indptr, matrix.indices, matrix.data, 0, block.size, block.ravel(), product.reshape(-1))
+    return product
 
 
 def _cut(whole: range, size: int) -> list[range]:

@@ -5,7 +5,8 @@ the higher ones of relatives. Each rule has its own share of relatives, so -s co
 nothing. A word then moves toward where its relatives say it should be, which is theirs plus the rule's mean offset.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,8 @@ from hyperwords.factorization.affixes import (
     letters_of,
     similar_pairs,
 )
-from hyperwords.formats.arrays import row_blocks, unit_rows
+from hyperwords.formats.arrays import unit_rows
+from hyperwords.native.threads import ordered_map
 
 # docs/methods.md says how these were chosen.
 _HALF_TRUST = 100  # The count at which a word's own use is half trusted
@@ -37,33 +39,38 @@ _RAREST, _BANDS = 5, 6  # Pairs are sorted into bands, from this count up, by do
 _LONG_STEM = 7
 _STEPS = 8
 _CHANCE_PAIRS = 2**15
-_PAIRS_AT_ONCE = 2**10
+_AT_ONCE = 2**10  # Rows
 _COMMON_WORDS = 8_000
 
 
-def borrow(words: Sequence[str], matrix: np.ndarray, counts: np.ndarray | None, weight: float = 1) -> np.ndarray:
+def borrow(
+    words: Sequence[str], matrix: np.ndarray, counts: np.ndarray | None, weight: float = 1, threads: int = 1
+) -> np.ndarray:
     """The vectors after each has borrowed from its relatives. They turn about their centre, and zeros stay zeros."""
     if not weight:
         return matrix
-    directions, centre = _directions(matrix)
+    directions, centre = _directions(matrix, threads)
     counts = _or_by_rank(counts, len(words))
-    pairs, belief = find_relatives(words, directions, counts)
+    pairs, belief = find_relatives(words, directions, counts, threads)
     if not len(belief):
         return matrix
     trust = (counts / (counts + _HALF_TRUST)).astype(np.float32)
     offsets = _offsets(directions, pairs, belief * np.minimum(trust[pairs.first], trust[pairs.second]))
     lent, shifts = _loans(pairs, belief, np.sqrt(trust), weight)
-    anchors = np.sqrt(trust)[:, None] * directions
-    anchors += shifts @ offsets
-    for _ in range(_ROUNDS):
-        directions = lent @ directions
-        directions += anchors
-        for block in row_blocks(directions):
-            block[:] = unit_rows(block)
-    for block, own in zip(row_blocks(directions), row_blocks(matrix.astype(np.float32, copy=False)), strict=True):
+
+    def after_loans(lenders: np.ndarray, rows: slice) -> np.ndarray:
+        anchors = np.sqrt(trust[rows])[:, None] * directions[rows] + shifts[rows] @ offsets
+        return unit_rows(anchors + lent[rows] @ lenders)
+
+    def in_place(rows: slice) -> np.ndarray:
+        own = matrix[rows].astype(np.float32, copy=False)
         distances = np.linalg.norm(own - centre, axis=1, keepdims=True)
-        block[:] = (centre + distances * block) * own.any(axis=1, keepdims=True)
-    return directions
+        return (centre + distances * moved[rows]) * own.any(axis=1, keepdims=True)
+
+    moved = directions
+    for _ in range(_ROUNDS):
+        moved = _filled(np.empty_like(directions), partial(after_loans, moved), threads)
+    return _filled(moved, in_place, threads)
 
 
 def forms_of(
@@ -78,7 +85,7 @@ def forms_of(
     among = np.array([letters_of(word[: 2 * SHORTEST_STEM])[:SHORTEST_STEM] in stems for word in words], bool)
     among[np.argsort(-counts, kind="stable")[:_COMMON_WORDS]] = True
     taken = np.flatnonzero(among)
-    pairs, belief = find_relatives([words[row] for row in taken], _directions(matrix[taken])[0], counts[taken])
+    pairs, belief = find_relatives([words[row] for row in taken.tolist()], _directions(matrix[taken])[0], counts[taken])
     pairs, forms = pairs.only((pairs.kind == ENDING) & (belief > _SURE)), {int(row): set[int]() for row in rows}
     for first, second in zip(taken[pairs.first].tolist(), taken[pairs.second].tolist(), strict=True):
         forms.get(first, set()).add(second)
@@ -86,15 +93,17 @@ def forms_of(
     return [sorted(forms[int(row)]) for row in rows]
 
 
-def find_relatives(words: Sequence[str], directions: np.ndarray, counts: np.ndarray) -> tuple[SimilarPairs, np.ndarray]:
+def find_relatives(
+    words: Sequence[str], directions: np.ndarray, counts: np.ndarray, threads: int = 1
+) -> tuple[SimilarPairs, np.ndarray]:
     """The pairs that are likely to be related, and the chance that each is. `directions` are centred unit vectors."""
-    known = directions.any(axis=1).tolist()
-    pairs = similar_pairs([word if is_known else "" for word, is_known in zip(words, known, strict=True)])
+    known = np.asarray(directions.any(axis=1)).tolist()
+    pairs = similar_pairs([word if is_known else "" for word, is_known in zip(words, known, strict=True)], threads)
     if not len(pairs.rule):
         return pairs, np.zeros(0)
     rarer = np.minimum(counts[pairs.first], counts[pairs.second])
     band = np.log2(np.clip(rarer / _RAREST, 1, 2 ** (_BANDS - 1))).astype(np.int8)
-    cosines = _cosines(directions, pairs.first, pairs.second)
+    cosines = _cosines(directions, pairs.first, pairs.second, threads)
     mean, spread = _chance(directions, pairs, band)
     # A cosine below chance's mean is as unlikely for relatives as one at it, and likewise above the relatives' mean.
     by_chance = _density(np.maximum(cosines, mean), mean, spread) + 1e-12
@@ -167,9 +176,9 @@ def _density(values: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.nda
     return np.exp(-(((values - mean) / spread) ** 2) / 2) / spread
 
 
-def _cosines(directions: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    blocks = (slice(start, start + _PAIRS_AT_ONCE) for start in range(0, len(first), _PAIRS_AT_ONCE))
-    return np.concatenate([np.einsum("ij,ij->i", directions[first[at]], directions[second[at]]) for at in blocks])
+def _cosines(directions: np.ndarray, first: np.ndarray, second: np.ndarray, threads: int = 1) -> np.ndarray:
+    cosines = np.empty(len(first), np.float32)
+    return _filled(cosines, lambda at: np.einsum("ij,ij->i", directions[first[at]], directions[second[at]]), threads)
 
 
 def _offsets(directions: np.ndarray, pairs: SimilarPairs, weights: np.ndarray) -> np.ndarray:
@@ -199,14 +208,22 @@ def _sparse(values: np.ndarray, rows: np.ndarray, columns: np.ndarray, shape: tu
     return csr_array((values.astype(np.float32), (rows, columns)), shape)
 
 
-def _directions(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _directions(matrix: np.ndarray, threads: int = 1) -> tuple[np.ndarray, np.ndarray]:
     """Each word's direction from the centre of the space, or zeros if it has no vector; and that centre."""
     known = np.asarray(matrix.any(axis=1))
     centre = (matrix.sum(axis=0, dtype=np.float64) / max(known.sum(), 1)).astype(np.float32)
-    directions = np.array(matrix, np.float32, order="C")
-    for block in row_blocks(directions):
-        block[:] = unit_rows(block - centre) * block.any(axis=1, keepdims=True)
-    return directions, centre
+    directions = np.empty(matrix.shape, np.float32)
+    return _filled(directions, lambda rows: unit_rows(matrix[rows] - centre) * known[rows, None], threads), centre
+
+
+def _filled(out: np.ndarray, values: Callable[[slice], np.ndarray], threads: int) -> np.ndarray:
+    """Work in blocks, which stay in the cache."""
+
+    def fill(start: int) -> None:
+        out[start : start + _AT_ONCE] = values(slice(start, start + _AT_ONCE))
+
+    list(ordered_map(fill, range(0, len(out), _AT_ONCE), threads))
+    return out
 
 
 def _or_by_rank(counts: np.ndarray | None, words: int) -> np.ndarray:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
+from hyperwords.factorization.panels import WIDTH, sparse_times
 from hyperwords.formats.arrays import row_blocks
 from hyperwords.formats.ngrams import Ngrams, evened, marked
 from hyperwords.native.threads import ordered_map
@@ -18,7 +19,7 @@ from hyperwords.progress import progress
 RIDGE = 1.5
 STEPS = 5
 MOST_NGRAMS = 2_000_000  # As many as fastText has buckets.
-_COLUMNS_AT_ONCE = 16  # A cache line.
+_BYTES_PER_NGRAM, _MOST_BYTES = 6 * 4 * WIDTH, 2**30  # That one thread works in, and all the others together
 
 
 def fit_ngrams(words: Sequence[str], vectors: np.ndarray, minn: int, maxn: int, threads: int = 1) -> Ngrams:
@@ -31,13 +32,22 @@ def fit_ngrams(words: Sequence[str], vectors: np.ndarray, minn: int, maxn: int, 
     diagonal = (np.bincount(holds.indices, holds.data**2, len(tokens)) + RIDGE).astype(np.float32)[:, None]
     table = np.empty((len(tokens), vectors.shape[1]), np.float32)
 
-    def fit(columns: slice) -> int:
-        directions = _ratio(vectors[:, columns] - centre[columns], distances[:, None])
-        solution = _solve(lambda x: holds.T @ (holds @ x) + np.float32(RIDGE) * x, holds.T @ directions, diagonal)
-        table[:, columns] = solution
-        return solution.shape[1]
+    held_by = holds.T.tocsr()
 
-    blocks = [slice(start, start + _COLUMNS_AT_ONCE) for start in range(0, vectors.shape[1], _COLUMNS_AT_ONCE)]
+    def times(block: np.ndarray) -> np.ndarray:
+        image = sparse_times(held_by, sparse_times(holds, block))
+        image += np.float32(RIDGE) * block
+        return image
+
+    def fit(columns: slice) -> int:
+        directions = _ratio(vectors[:, columns] - centre[columns], distances[:, None]).astype(np.float32, copy=False)
+        count = directions.shape[1]
+        directions = np.pad(directions, [(0, 0), (0, WIDTH - count)])
+        table[:, columns] = _solve(times, sparse_times(held_by, directions), diagonal)[:, :count]
+        return count
+
+    blocks = [slice(start, start + WIDTH) for start in range(0, vectors.shape[1], WIDTH)]
+    threads = min(threads, _MOST_BYTES // (_BYTES_PER_NGRAM * len(tokens) + 1) + 1)
     with progress("fitting n-grams", vectors.shape[1], "dimensions") as advance:
         for done in ordered_map(fit, blocks, threads):
             advance(done)
@@ -78,11 +88,12 @@ def _solve(times: Callable[[np.ndarray], np.ndarray], residual: np.ndarray, diag
     for _ in range(STEPS):
         image = times(direction)
         step = _ratio(size, _dots(direction, image))
-        solution += step * direction
-        residual -= step * image
-        scaled = residual / diagonal
+        residual -= np.multiply(step, image, out=image)  # From here on it is only room to work in.
+        solution += np.multiply(step, direction, out=image)
+        scaled = np.divide(residual, diagonal, out=image)
         size, before = _dots(residual, scaled), size
-        direction = scaled + _ratio(size, before) * direction
+        direction *= _ratio(size, before)
+        direction += scaled
     return solution
 
 

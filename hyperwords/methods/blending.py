@@ -47,7 +47,7 @@ def join_spaces(name: str, sides: Sequence[Side], weights: Sequence[float], dim:
 
 def add_ngrams(weights: Weights, settings: Settings, runtime: Runtime) -> Weights:
     """The same vectors, beside those that have borrowed from their relatives, and n-grams for words never seen."""
-    borrowed = borrow(weights.words, weights.tables["words"], weights.frequencies)
+    borrowed = borrow(weights.words, weights.tables["words"], weights.frequencies, threads=runtime.threads)
     return replace(
         weights,
         tables=weights.tables | {BORROWED: borrowed},

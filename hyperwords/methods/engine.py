@@ -144,7 +144,7 @@ def saving(step: Step, out: PathLike, values: dict[str, Any], inputs: Iterable[P
         draft.path(WORDS)
         yield draft
     if any(each.has_epochs for each in step.chain()):
-        beside(out, SUFFIX).unlink(missing_ok=True)
+        beside(draft.stem, SUFFIX).unlink(missing_ok=True)
 
 
 def fit_corpus(

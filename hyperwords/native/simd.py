@@ -5,7 +5,7 @@ every member: `fma(x, rows, sums)` is one instruction for each of `rows`. That i
 Arrays are flat and contiguous, and offsets count their items.
 """
 
-from functools import reduce
+from itertools import product
 from typing import Any
 
 from llvmlite import ir
@@ -48,6 +48,12 @@ def load(_: Any, array: Any, offset: Any) -> Any:
 @intrinsic
 def load_short(_: Any, array: Any, offset: Any) -> Any:
     return _load(array, offset, SHORT)
+
+
+@intrinsic
+def load_double(_: Any, array: Any, offset: Any) -> Any:
+    """Two short vectors as one."""
+    return _load(array, offset, 2 * SHORT)
 
 
 @intrinsic
@@ -213,58 +219,22 @@ def largest(_: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def totals(_: Any, vectors: Any) -> Any:
-    """The totals of up to SHORT vectors, as one short vector. They are added while they are transposed."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: list[Any]) -> Any:
-        parts = cgutils.unpack_tuple(builder, values[0])
-        parts += [ir.Constant(parts[0].type, None)] * (SHORT - len(parts))
-        # Shuffles within a block of four lanes are the cheap ones, so two rounds of those come first.
-        evens = [block + side + lane for block in range(0, LANES, 4) for side in (0, LANES) for lane in (0, 2)]
-        odds = [lane + 1 for lane in evens]
-        for _ in range(2):
-            pairs = zip(parts[::2], parts[1::2], strict=True)
-            parts = [builder.fadd(shuffle(builder, *pair, evens), shuffle(builder, *pair, odds)) for pair in pairs]
-        blocks = ([block + side + lane for side in (0, LANES) for lane in range(4)] for block in range(0, LANES, 4))
-        return reduce(builder.fadd, (shuffle(builder, parts[0], parts[1], lanes) for lanes in blocks))
-
-    return VectorType(SHORT)(vectors), generate
-
-
-@intrinsic
-def joined(_: Any, two: Any) -> Any:
-    """Two short vectors as one."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: list[Any]) -> Any:
-        low, high = cgutils.unpack_tuple(builder, values[0])
-        return shuffle(builder, low, high, list(range(2 * SHORT)))
-
-    return VectorType(2 * SHORT)(two), generate
-
-
-@intrinsic
-def totals2(_: Any, firsts: Any, seconds: Any) -> Any:
-    """The totals of twice up to SHORT vectors, as two short vectors joined. They are added as they are transposed."""
+def totals(_: Any, firsts: Any, seconds: Any) -> Any:
+    """The totals of two tuples of up to SHORT vectors, as a double vector. They are added as they are transposed."""
 
     def generate(context: Any, builder: Any, signature: Any, values: list[Any]) -> Any:
         def add_halves(parts: list[Any], run: int) -> list[Any]:
             """Add neighbouring runs of lanes, and put the sums of two vectors in one."""
             block = 4 if run == 1 else LANES
-            evens = [
-                start + side + lane
-                for start in range(0, LANES, block)
-                for side in (0, LANES)
-                for lane in range(block)
-                if lane // run % 2 == 0
-            ]
+            places = product(range(0, LANES, block), (0, LANES), range(block))
+            evens = [start + side + lane for start, side, lane in places if lane // run % 2 == 0]
             odds, pairs = [lane + run for lane in evens], zip(parts[::2], parts[1::2], strict=True)
             return [builder.fadd(shuffle(builder, *pair, evens), shuffle(builder, *pair, odds)) for pair in pairs]
 
         parts = []
         for value in values:
-            own = cgutils.unpack_tuple(builder, value)
-            parts += own + own[-1:] * (len(own) % 2)
-            parts += [ir.Constant(own[0].type, [-0.0] * LANES)] * (-len(parts) % SHORT)
+            parts += cgutils.unpack_tuple(builder, value)
+            parts += [ir.Constant(parts[0].type, None)] * (-len(parts) % SHORT)
         # Shuffles within a block of four lanes are the cheap ones, so two rounds of those come first.
         for run in (1, 1, 4, 4)[: LANES.bit_length() - 1]:
             parts = add_halves(parts, run)

@@ -116,7 +116,7 @@ def _fit(
         warn_if_spelled_otherwise(earlier.name, earlier.provenance.preparation, data, preparation)
     trainer = prepare(earlier)
     if sketch and not earlier:
-        start_from_svd(trainer.tables, sketch)
+        start_from_svd(trainer.tables, sketch, runtime.threads)
     start = settings.init or settings.extend
     others = [*lists, *([starting_file(start)] if start else ())]
     notes = {"other_inputs_sha256": digest_files(others)} if others else {}

@@ -15,6 +15,7 @@ from hyperwords.formats.vocabulary import most_frequent_first
 from hyperwords.model.fitted import Factorization, Weights
 from hyperwords.model.sources import starting_point
 from hyperwords.model.vocabulary import index_of
+from hyperwords.native.threads import ordered_map
 from hyperwords.progress import log
 from hyperwords.settings import Runtime, Settings
 
@@ -38,14 +39,18 @@ def earlier_weights(settings: Settings, runtime: Runtime) -> Weights | None:
     return earlier
 
 
-def start_from_svd(tables: Sequence[Parameters], svd: Factorization) -> None:
+def start_from_svd(tables: Sequence[Parameters], svd: Factorization, threads: int) -> None:
     """Add the SVD's directions to the words and the contexts, so faintly that training can soon overrule them."""
-    for table, tokens, contexts in zip(tables, (svd.words, svd.contexts), (False, True), strict=False):
-        vectors, places = svd.vectors(0.5, contexts=contexts), index_of(table.tokens)
-        centre, rows = mean_direction(vectors), np.array([places[token] for token in tokens])
+
+    def start(contexts: bool) -> None:
+        table, vectors = tables[contexts], svd.vectors(0.5, contexts=contexts)
+        centre, places = mean_direction(vectors), index_of(table.tokens)
+        rows = np.array([places[token] for token in (svd.contexts if contexts else svd.words)])
         for block in row_blocks(vectors):
             own, rows = np.split(rows, [len(block)])
             table.values[own, : vectors.shape[1]] += _SKETCH_LENGTH * centred(block, centre)
+
+    list(ordered_map(start, (False, True), threads))
 
 
 def starting_file(path: Path) -> Path:

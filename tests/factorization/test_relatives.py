@@ -92,7 +92,7 @@ def test_the_pairs_are_those_whose_endings_enough_other_pairs_have(monkeypatch, 
         stem = next((at for at, (x, y) in enumerate(zip(first, second, strict=False)) if x != y), len(first))
         if stem >= 3:
             by_rule.setdefault((first[stem:], second[stem:]), []).append(frozenset((first, second)))
-    pairs, found = affixes._by_ending(words, affixes.ENDING), {}
+    pairs, found = affixes._by_ending(affixes._Spelling(words), affixes.ENDING), {}
     for first, second, rule in zip(pairs.first, pairs.second, pairs.rule, strict=True):
         found.setdefault(rule, set()).add(frozenset((words[first], words[second])))
     assert set(map(frozenset, found.values())) == {frozenset(each) for each in by_rule.values() if len(each) >= 2}
@@ -105,6 +105,32 @@ def test_any_vocabulary_gives_finite_vectors_and_zeros_stay_zeros(words, counted
     borrowed = borrow(words, matrix, np.arange(len(words)) if counted else None)
     assert np.isfinite(borrowed).all() and not borrowed[::5].any()
     assert borrow(words, matrix, None, 0) is matrix
+
+
+@given(words=st.lists(st.text("aб", min_size=1, max_size=9), max_size=60, unique=True))
+def test_a_compound_is_paired_with_each_part_that_is_long_or_leaves_another_word(words):
+    known, expected = {word for word in words if len(word) >= 3}, []
+    for word in words:
+        for cut in range(3, len(word) - 2):
+            links = (0, 1, 2) if word[cut:] in known else (0,)
+            start = next((word[: cut - link] for link in links if word[: cut - link] in known), None)
+            parts = [part for part in (start, word[cut:]) if part in known]
+            expected += [(part, word) for part in parts if len(parts) == 2 or len(part) >= 5]
+    pairs = affixes._compounds(affixes._Spelling(words))
+    assert [(words[part], words[whole]) for part, whole in zip(pairs.first, pairs.second, strict=True)] == expected
+
+
+def test_an_ending_that_follows_only_e_does_not_join_war_and_ward_even_if_their_use_is_alike():
+    random = np.random.default_rng(0)
+    stems = ["".join(random.choice(list("bcfghklmnpt"), 5)) + last for last in "er" * 150]
+    words = [word for stem in stems for word in (stem, stem + ("d" if stem.endswith("e") else "s"))] + ["war", "ward"]
+    use = random.normal(size=(len(words) // 2, DIM)).repeat(2, axis=0) + 0.5 * random.normal(size=(len(words), DIM))
+    assert forms_of(words, use, np.full(len(words), 50), [0, 2, len(words) - 1]) == [[1], [3], []]
+
+
+def test_threads_change_nothing(monkeypatch):
+    monkeypatch.setattr(relatives, "_AT_ONCE", 50)
+    assert np.array_equal(borrow(WORDS, USE, COUNTS, threads=3), borrow(WORDS, USE, COUNTS))
 
 
 def test_years_are_no_forms_of_each_other():

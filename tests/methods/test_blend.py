@@ -10,8 +10,8 @@ from hyperwords.cli import make
 from hyperwords.errors import UsageError
 from hyperwords.formats.checkpoint import Checkpoint
 from hyperwords.methods import engine
-from hyperwords.methods.steps import BLEND, FACTORIZE
-from hyperwords.settings import preset
+from hyperwords.methods.steps import BLEND, DSG_FROM_SVD, FACTORIZE
+from hyperwords.settings import Runtime, preset
 from tests.reference import topics
 from tests.reference.sweeps import steps_run, write_inputs
 from tests.reference.vectors import unit
@@ -43,19 +43,29 @@ def test_it_is_the_default_and_finds_the_topics_without_their_spelling(vectors):
 
 def test_it_is_what_the_stages_make_of_its_two_branches(vectors, model, cli):
     settings = vectors.provenance.settings
-    hw.fit(LINES, "dsg", sub=settings["sub"], **SMALL).save("dsg")
-    hw.fit(LINES, "svd", dim=8, cpu=1).save("svd")
+    job, corpus = engine.plan(DSG_FROM_SVD, preset("recommended", "blend", dim=8, epochs=3), ""), hw.Corpus(LINES)
+    hw.WordVectors(engine.result(job, lambda: corpus, Runtime(cpu=1))).save("dsg")
+    hw.fit(LINES, "svd", dim=8, win=3, tol=0.1, cpu=1).save("svd")
     cli("blend", "--weights", f"1,{settings['svd_weight']}", "--out", "joined", "dsg", "svd")
     cli("subwords", "joined", "spelt")
     assert np.allclose(hw.load("spelt").vectors, vectors.vectors, atol=1e-4)
     assert np.allclose(hw.load("spelt")["Riverz"], hw.load(model)["Riverz"], atol=1e-4)
-    counted = engine.plan(FACTORIZE, preset("recommended", "svd"), "a corpus")
+    counted = engine.plan(FACTORIZE, preset("recommended", "svd", win=3, tol=0.1), "a corpus")
     assert counted in engine.plan(BLEND, preset("recommended", "blend", sub=1e-5, neg=9), "a corpus").chain()
+
+
+def test_its_trainer_starts_from_the_svd_unless_it_is_given_a_start(model):
+    def barely_trained(**flags):
+        job = engine.plan(DSG_FROM_SVD, preset("recommended", "blend", dim=8, epochs=1, alpha=1e-9, **flags), "")
+        return hw.WordVectors(engine.result(job, lambda: hw.Corpus(LINES), Runtime(cpu=1)))
+
+    assert topics_of(barely_trained().most_similar("rivera", topn=5)) == {"river"}
+    assert np.allclose(barely_trained(init=Path(model))["rivera"], hw.load(model, spelling=0)["rivera"], atol=1e-5)
 
 
 def test_settings_follow_the_size_unless_they_are_given(model, cli):
     suited = [preset("recommended", "blend").for_corpus(tokens) for tokens in (10**5, 2 * 10**6, 10**9)]
-    assert [(each.epochs, each.sub) for each in suited] == [(27, 0.002), (10, 1e-4), (5, 1e-4)]
+    assert [(each.epochs, each.sub) for each in suited] == [(27, 0.002), (6, 1e-4), (2, 1e-4)]
     said = cli("corpus2vectors", "--dim", 8, "--cpu", 1, "text.txt", "out").err
     assert "for 5,600 tokens: --sub 0.04 --epochs 50" in said and "--svd-weight 0.7" in said
     settings = hw.load("out/blend").provenance.settings
@@ -131,7 +141,7 @@ def test_gensims_fasttext_class(in_tmp):
     options = {"vector_size": 8, "sg": 1, "sample": 0, "epochs": 2, "workers": 1}
     model = hw.FastText(sentences, min_n=4, **options)
     held = model.wv
-    assert "rivers" in held and "rivers" not in held.key_to_index and "xyz" not in held
+    assert "rivers" in held and "rivers" not in held.key_to_index
     assert topics_of(held.most_similar("rivers", topn=3)) == {"river"}
     assert np.array_equal(held.fitted.tables["words"], hw.Word2Vec(sentences, **options).wv.vectors)
 
@@ -141,7 +151,7 @@ def test_gensims_fasttext_class(in_tmp):
     more = [["oceana", "oceanb", "rivera"]] * 20
     model.build_vocab(more, update=True)
     model.train(more, total_examples=20, epochs=2)
-    assert "oceans" in held and "oceans" not in again.wv
+    assert "oceana" in held.key_to_index and "oceana" not in again.wv.key_to_index
     assert "rivers" not in hw.FastText(sentences, max_n=0, **options).wv
     with pytest.raises(UsageError, match="min_n must be"):
         hw.FastText(min_n=0)

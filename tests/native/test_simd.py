@@ -43,11 +43,13 @@ def test_arithmetic_agrees_with_numpy(values):
 def test_totals_of_a_tuple(values, count):
     @njit
     def compute(flat, rows, out):
-        simd.store(out, 0, simd.totals(simd.load(flat, simd.offsets(rows, LANES, 0))))
+        places = simd.offsets(rows, LANES, 0)
+        simd.store(out, 0, simd.totals(simd.load(flat, places), simd.absolute(simd.load(flat, places))))
 
-    out = np.empty(SHORT, np.float32)
+    out = np.empty(2 * SHORT, np.float32)
     compute(values.ravel(), tuple(range(count)), out)
-    np.testing.assert_allclose(out, np.pad(values[:count].sum(1), (0, SHORT - count)), atol=1e-5)
+    expected = [np.pad(each[:count].sum(1), (0, SHORT - count)) for each in (values, abs(values))]
+    np.testing.assert_allclose(out, np.concatenate(expected), atol=1e-5)
 
 
 def test_two_additions_to_one_place_both_count(values):

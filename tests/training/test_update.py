@@ -102,7 +102,14 @@ def test_the_update_is_exact_at_any_rate_and_with_any_repeats(examples, places, 
 
     listed = length * np.tile([*examples, examples[-1]], 2).ravel()
     step = Update(
-        inputs.ravel(), outputs.ravel(), length, count, listed, signs.ravel(), tuple(length * np.array(places)), 0
+        inputs.ravel(),
+        outputs.ravel(),
+        length,
+        count,
+        listed,
+        np.append(signs, 0 * signs[0]),
+        tuple(length * np.array(places)),
+        0,
     )
     loss = one_update(step, own or None, 0.5, np.full((count + 1) * SHORT, np.nan, np.float32))
     assert loss == pytest.approx(expected, rel=1e-4, abs=1e-4)

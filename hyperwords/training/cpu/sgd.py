@@ -7,7 +7,7 @@ import numpy as np
 from hyperwords.native import simd
 from hyperwords.native.jit import inline
 from hyperwords.native.memory import aligned_zeros
-from hyperwords.native.simd import LANES, SHORT, load, load_short, offsets, pick, store
+from hyperwords.native.simd import LANES, SHORT, load, load_double, load_short, offsets, pick, store
 from hyperwords.training.cpu.update import COMING_INPUT, COMING_OUTPUT, FIELDS, INPUT, TARGET, Own, Update, update
 from hyperwords.training.minibatches import MOST_PAIRS, POOLS, Minibatches, Rates
 
@@ -50,7 +50,7 @@ def sgd(
 ) -> float:
     """Train on the minibatches from `first` up to `last`, and return their loss. `rates` spans all of `batches`."""
     total, width, stride = len(batches.outputs), len(network.places), network.output_stride
-    slope, losses = (rates[1] - rates[0]) / max(total, 1), load_short(network.signs, 0) * 0
+    slope, losses = (rates[1] - rates[0]) / max(total, 1), load_double(network.signs, 0) * 0
     for batch in range(first, last):
         later = min(batch + _AHEAD, total - 1)
         start, stop, later_stop = pick(batches.starts, (batch, batch + 1, later + 1))
@@ -76,7 +76,8 @@ def sgd(
                 scratch.examples[fields + np.uint64(COMING_INPUT)] = later_at
                 later_output = pick(coming, min(listing, len(coming) - 1))
                 scratch.examples[fields + np.uint64(COMING_OUTPUT)] = later_output * stride + later_skip
-                store(scratch.signs, listing * SHORT, load_short(network.signs, (2 * part + kind % 2) * SHORT) * weight)
+                signs = load_short(network.signs, (2 * part + kind % 2) * SHORT)
+                store(scratch.signs, listing * SHORT, signs * (weight * np.float32(listing < count)))
             places = offsets(network.places, 1, network.first_shared + part * width)
             shared, new = offsets(pick(rows, places), stride, skip), pick(coming, places[0]) * stride + later_skip
             step = Update(inputs, network.outputs, length, count, scratch.examples, scratch.signs, shared, new)

@@ -16,7 +16,7 @@ from numba.cpython.unsafe.tuple import tuple_setitem
 
 from hyperwords.native import simd
 from hyperwords.native.jit import inline
-from hyperwords.native.simd import LANES, SHORT, Vector, fma, load, load_short, offsets, pick, store
+from hyperwords.native.simd import LANES, SHORT, Vector, fma, load, load_double, offsets, pick, store
 
 LOG2_E = 1.4426950408889634
 
@@ -34,7 +34,7 @@ class Update(NamedTuple):
     outputs: np.ndarray
     length: int
     size: int
-    examples: np.ndarray  # FIELDS numbers for each. An odd last one is listed twice.
+    examples: np.ndarray  # FIELDS numbers for each. An odd last one is listed again, with signs of zero.
     signs: np.ndarray  # SHORT numbers for each: its weight where a score should be high, and minus that where low
     shared: tuple[int, ...]  # The starts of the outputs that all of them meet. An own target's score follows theirs.
     coming: int  # The start of a later minibatch's new negative.
@@ -43,15 +43,12 @@ class Update(NamedTuple):
 @inline
 def update(step: Update, own: Own, rate: float, errors: np.ndarray) -> Vector:
     """Train on one minibatch, and return its losses. `errors` needs room for one example more than there are."""
+    losses = load_double(step.signs, 0) * 0
     for example in range(0, step.size, 2):
-        _score(step, own, example, errors)
-    losses = load_short(errors, 0) * 0
-    store(errors, step.size * SHORT, losses)  # The second listing of an odd example has no errors.
-    for at in range(0, step.size * SHORT, SHORT):
-        sign, score = load_short(step.signs, at), load_short(errors, at)
-        shortfall, loss = _logistic(simd.where_negative(sign, 0 - score, score))
-        store(errors, at, shortfall * (sign * rate))
-        losses = fma(simd.absolute(sign), loss, losses)
+        scores, signs = _score(step, own, example), load_double(step.signs, example * SHORT)
+        shortfall, loss = _logistic(simd.where_negative(signs, 0 - scores, scores))
+        store(errors, example * SHORT, shortfall * (signs * rate))
+        losses = fma(simd.absolute(signs), loss, losses)
     for example in range(0, step.size, 2):
         _descend(step, own, example, errors)
     return losses
@@ -63,7 +60,7 @@ def _two(examples: np.ndarray, example: int, field: int) -> tuple[int, int]:
 
 
 @inline
-def _score(step: Update, own: Own, example: int, scores: np.ndarray) -> None:
+def _score(step: Update, own: Own, example: int) -> Vector:
     inputs, targets = _two(step.examples, example, INPUT), _two(step.examples, example, TARGET)
     coming, owns = _two(step.examples, example, COMING_INPUT), simd.zeros_for(targets)
     firsts = seconds = simd.zeros_for(step.shared)
@@ -77,8 +74,7 @@ def _score(step: Update, own: Own, example: int, scores: np.ndarray) -> None:
             output = load(step.outputs, start + d)
             firsts = tuple_setitem(firsts, at, fma(first, output, firsts[at]))
             seconds = tuple_setitem(seconds, at, fma(second, output, seconds[at]))
-    both = simd.totals(firsts + owns[:1]), simd.totals(seconds + owns[1:])
-    store(scores, offsets((0, SHORT), 1, example * SHORT), both)
+    return simd.totals(firsts + owns[:1], seconds + owns[1:])
 
 
 @inline
