@@ -152,8 +152,12 @@ def _entity(match: re.Match[bytes]) -> bytes:
 _ESCAPES: list[tuple[bytes, re.Pattern[bytes], bytes | Callable[[re.Match[bytes]], bytes]]] = [
     # HTML's entities, which a post may have been through twice: &amp;quot;
     (b"&", re.compile(rb"&(?:amp;)*(?:(#\d{1,7};|#[xX][\da-fA-F]{1,6};|\w{2,32};)|(?<=;))"), _entity),
+    (b"\x1b", re.compile(rb"\x1b\[[\d;]*m"), b""),  # A terminal's colours
     (b"_", re.compile(rb"_x00[01][\dA-Fa-f]_"), b" "),  # Excel's control characters
-    (b"]", re.compile(rb"\]\((?:\w+:|www\.|\.{0,2}/|#)(?:[^\s()]|\([^\s()]{0,200}\)){0,2000}\)?"), b"] "),  # Markdown
+    # The address of a link in Markdown
+    (b"]", re.compile(rb"\]\((?:[\w-]+[:./]|[./#<])(?:[^\s()]|\([^\s()]{0,200}\)){0,2000}\)?|\](?=\[)"), b"] "),
+    # The tags that stay in posts and reviews
+    (b"<", re.compile(rb"<(?:br(?![^\s/>])/?>?|/?p>|(/?(?:[biu]|em|strong)>))"), lambda tag: b"" if tag[1] else b" "),
 ]
 
 

@@ -211,7 +211,9 @@ def _require_read_so(corpus: str, preparation: Preparation, settings: Settings) 
         if name not in READING or name in ("where", *RESPELLING) or is_unknown:
             continue
         value = getattr(settings, name)
-        if getattr(preparation, name) != (value.name if isinstance(value, Path) else value):
+        if name == "lines" and value == "keep" and preparation.lines == "auto":  # As in the original's presets
+            log.info("%s has been read already, so any prose that was wrapped stays joined", corpus)
+        elif getattr(preparation, name) != (value.name if isinstance(value, Path) else value):
             remedy = "token lists are taken as they are" if preparation.token_lists else "give it when the text is read"
             raise UsageError(f"{corpus} was read without {settings.flags([name])}; {remedy}")
 

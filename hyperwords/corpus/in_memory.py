@@ -1,6 +1,7 @@
 """A corpus that Python hands over: a data frame, rows as dicts, texts by name, strings, or lists of tokens."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, count, islice
@@ -64,6 +65,8 @@ def in_memory(source: Any, settings: Settings) -> TextRows | TokenRows | list[Pa
     for name in {"format", "text", "metadata", "where"}.intersection(settings.changed()):
         raise UsageError(f"{name} is for files and tables; give the texts as a data frame or as dicts, or drop it")
     if isinstance(first, str):
+        if re.search(r"[./\\]", first) and os.path.isfile(first):  # noqa: PTH113, as Path raises on a long text
+            raise UsageError(f"a string is taken for text, but {first!r} names a file; give `map(Path, names)`")
         return TextRows(_STRINGS, _string_batches(items))
     return TokenRows(_TOKEN_LISTS, _list_batches(items))
 
@@ -118,6 +121,8 @@ def _row_batches(rows: Iterator[Any], wanted: str) -> Iterator[tuple[Sequence[An
         for row in batch:
             if not isinstance(row, Mapping):
                 raise InputError("the rows", f"one is {type(row).__name__}, not a dict; give every row as a dict")
+            if None in row:  # Where csv.DictReader puts them
+                raise InputError("the rows", "one has more fields than the header; put quotes round a text with commas")
         values = transposed(list(map(dict, batch)))
         name = column_named(wanted, [name for name in values if isinstance(name, str)])
         yield values[name] if name else [None] * len(batch), as_columns(values)

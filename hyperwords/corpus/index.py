@@ -17,11 +17,21 @@ from hyperwords.corpus.encoded import TokenIds, spans_of
 from hyperwords.corpus.metadata import Metadata
 from hyperwords.corpus.preparation import Preparation
 from hyperwords.corpus.printed import MovedText, Printed, PrintedText
-from hyperwords.corpus.source import INDEX, is_index
+from hyperwords.corpus.source import INDEX
 from hyperwords.corpus.tokens import TokenList
 from hyperwords.errors import InputError
 from hyperwords.formats.arrays import ArrayFile, map_array, save_array
-from hyperwords.formats.artefact import Draft, Origin, PathLike, Sidecar, beside, reading, writing
+from hyperwords.formats.artefact import (
+    SIDECAR,
+    Draft,
+    Origin,
+    PathLike,
+    Sidecar,
+    beside,
+    load_sidecar,
+    reading,
+    writing,
+)
 from hyperwords.formats.clashes import note_input
 from hyperwords.formats.vocabulary import WORDS
 from hyperwords.progress import progress
@@ -30,7 +40,7 @@ from hyperwords.settings import Runtime
 _METADATA, _PRINTED = ".metadata", ".printed"
 _PRINTED_TABLES = ("anchors", "documents", "pages", "labels")
 _FLAT = ("counts", "offsets", "bounds", "labels")
-_BYTES_AT_ONCE = 2**20
+_BYTES_AT_ONCE = 2**18  # They stay in a core's cache.
 _DAMAGED = "this index has changed since it was made, or a file of it is missing; make it again with `hyperwords index`"
 
 
@@ -45,7 +55,7 @@ class Contents(NamedTuple):
 @contextmanager
 def writing_index(path: PathLike, inputs: Sequence[PathLike] = ()) -> Iterator[Draft]:
     """Enter this before the text is read, so that a bad place is an error at once."""
-    if Path(path).is_file() and not is_index(path):
+    if Path(path).is_file() and (load_sidecar(beside(path, SIDECAR)) or {}).get("stage") != INDEX:
         raise InputError(path, "this file is not an index, and would be replaced; choose another name")
     with writing(path, Origin(INDEX, "ids", inputs=inputs)) as draft:
         draft.path()
@@ -55,7 +65,8 @@ def writing_index(path: PathLike, inputs: Sequence[PathLike] = ()) -> Iterator[D
 def write_index(draft: Draft, contents: Contents) -> None:
     encoded, documents, preparation = contents
     words, table = TokenList.of(encoded.words), Metadata()
-    for length, columns in documents.metadata.batches():  # Those that were chosen from a larger table are copied out.
+    rows = documents.metadata.take(np.arange(len(documents)))  # These come in full batches, and not one for each file.
+    for length, columns in rows.batches():
         table.append(length, columns, draft.folder)
     assert table.file is not None
     _write(draft.path(), encoded.ids)
@@ -132,11 +143,11 @@ def _is_intact(path: PathLike, sidecar: Sidecar) -> bool:
 
 def _checksum(stem: PathLike, notes: Sidecar, digest: str) -> int:
     """Of all but the printed text, which no kernel reads. SHA-256 would take longer than most questions do."""
-    checksum = zlib.crc32(ascii([notes, digest]).encode())
+    checksum, space = zlib.crc32(ascii([notes, digest]).encode()), memoryview(bytearray(_BYTES_AT_ONCE))
     for suffix in ("", WORDS, _METADATA, *(f".{name}.npy" for name in notes["arrays"])):
-        with beside(stem, suffix).open("rb") as file:
-            while data := file.read(_BYTES_AT_ONCE):
-                checksum = zlib.crc32(data, checksum)
+        with beside(stem, suffix).open("rb", buffering=0) as file:
+            while size := file.readinto(space):
+                checksum = zlib.crc32(space[:size], checksum)
     return checksum
 
 

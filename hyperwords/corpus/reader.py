@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress
+from itertools import compress, groupby, starmap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from hyperwords.corpus.wrapping import unwrap, unwrapped
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike
 from hyperwords.formats.columns import Columns, as_columns, listed, transposed
-from hyperwords.formats.documents import Batch, Document, read_files
+from hyperwords.formats.documents import Batch, Document, gathered, read_files
 from hyperwords.formats.names import TABLES, format_of, partition_columns, unpacked_name, why_not_text
 from hyperwords.formats.records import read_columns
 from hyperwords.formats.text import PAGE_BREAK, WHITE_SPACE, Block, plain_size, read_blocks, without_byte_order_marks
@@ -80,18 +80,10 @@ class CorpusReader:
     def blocks(self, label: str = "reading text") -> Iterator[Block]:
         """Yield text that is cut at white space and not yet checked. An empty block ends a file that has no mark."""
         with progress(label, plain_size(*self.files) or None, "bytes") as advance:
-            items = self._items()
-            if self._folder and self._mark and not self._settings.where:
-                items = self._small_files_in_batches(items)
-            for path, about, item in items:
-                has_pages = isinstance(item, Document) and item.pages
-                for block in self._blocks_of(item, path, about):
-                    if self._mark and not has_pages and _PAGE_BREAK in block.data:
-                        block = block._replace(data=block.data.replace(_PAGE_BREAK, b" "))
-                    yield block
-                    advance(len(block.data))
-                if not self._folder:
-                    self._selection.require_columns()
+            are_many = self._folder and self._mark and not self._settings.where
+            for block in (self._small_ones_together if are_many else self._blocks_of)(self._items()):
+                yield block
+                advance(len(block.data))
         self._selection.report()
 
     def _items(self) -> Iterator[_Item]:
@@ -107,29 +99,38 @@ class CorpusReader:
     def _about(self, path: PathLike) -> dict[str, str]:
         if not self._folder:
             return {}
-        within = Path(path).absolute().relative_to(self._folder)
-        return {"path": within.as_posix()} | partition_columns(within)
+        within = "/".join(Path(path).absolute().parts[len(self._folder.parts) :])
+        return {"path": within} | partition_columns(within)
 
-    def _small_files_in_batches(self, items: Iterable[_Item]) -> Iterator[_Item]:
-        """A block costs as much as thousands of tokens. A file that is small enough cannot hold an overlong one."""
-        texts, rows, size = list[str](), list[dict[str, str]](), 0
+    def _blocks_of(self, items: Iterable[_Item]) -> Iterator[Block]:
         for path, about, item in items:
-            is_plain = isinstance(item, Document) and item.text is None
-            is_small = is_plain and 0 < (plain_size(path) or 0) <= MAX_TOKEN_BYTES
-            if is_small:
-                blocks = read_blocks(path, self._settings.encoding, WHITE_SPACE, MAX_TOKEN_BYTES)
-                texts.append("".join(block.data.decode() for block in blocks))
-                rows.append(about)
-                size += len(texts[-1])
-            if texts and (size >= self._size or not is_small):
-                yield self.name, {}, Batch(texts, as_columns(transposed(rows)))
-                texts, rows, size = [], [], 0
-            if not is_small:
-                yield path, about, item
-        yield self.name, {}, Batch(texts, as_columns(transposed(rows)))
+            yield from self._of_batch(item, path, about) if isinstance(item, Batch) else self._of_one(item, path, about)
+            if not self._folder:
+                self._selection.require_columns()
 
-    def _blocks_of(self, item: Batch | Document, path: PathLike, about: dict[str, str]) -> Iterator[Block]:
-        return self._of_batch(item, path, about) if isinstance(item, Batch) else self._of_one(item, path, about)
+    def _small_ones_together(self, items: Iterable[_Item]) -> Iterator[Block]:
+        """A block costs as much as thousands of tokens. A document that is small enough cannot hold an overlong one."""
+        for kind, alike in groupby(items, _kind_of):
+            if kind == "other":
+                yield from self._blocks_of(alike)
+                continue
+            for some in gathered(starmap(self._read_small, alike), lambda each: len(each[0]) + 1, self._size):
+                texts, rows = zip(*some, strict=True)
+                self.waiting.append(Waiting(len(texts), as_columns(transposed(rows)), kind == "markup"))
+                texts = unwrap(texts) if self._unwraps and kind == "plain" else texts
+                yield _Extract(self._ending.encode().join([*texts, b""]), self.name, 1)
+
+    def _read_small(self, path: PathLike, about: dict[str, str], document: Document) -> tuple[bytes, dict[str, str]]:
+        self.pages.extend(document.pages)
+        if document.text is not None:
+            return b"".join(document.text), document.about | about
+        blocks = read_blocks(path, self._settings.encoding, WHITE_SPACE, MAX_TOKEN_BYTES)
+        return b"".join(self._without_pages(block).data for block in blocks), about
+
+    def _without_pages(self, block: Block) -> Block:
+        """Only markup has labels for its pages."""
+        has_pages = self._mark and _PAGE_BREAK in block.data
+        return block._replace(data=block.data.replace(_PAGE_BREAK, b" ")) if has_pages else block
 
     def _of_batch(self, batch: Batch, path: PathLike, about: dict[str, str]) -> Iterator[Block]:
         texts = batch.texts
@@ -142,7 +143,7 @@ class CorpusReader:
             return
         if self._mark:
             self.waiting.append(Waiting(len(texts), columns))
-        yield _extract(texts, self._ending, path, self._unwraps)
+        yield self._without_pages(_extract(texts, self._ending, path, self._unwraps))
 
     def _of_one(self, document: Document, path: PathLike, about: dict[str, str]) -> Iterator[Block]:
         columns = {name: [value] for name, value in (document.about | about).items()}
@@ -153,7 +154,7 @@ class CorpusReader:
         last = b""  # It shares a block with the mark.
         if document.text is None:
             blocks = read_blocks(path, self._settings.encoding, WHITE_SPACE, self._size, check=False)
-            yield from unwrapped(blocks) if self._unwraps else blocks
+            yield from map(self._without_pages, unwrapped(blocks) if self._unwraps else blocks)
         for text in document.text or ():
             if last:
                 yield _Extract(last, path, 1)
@@ -164,6 +165,16 @@ class CorpusReader:
         else:
             yield from [_Extract(last, path, 1)] if last else []
             yield Block(b"", path, 1)
+
+
+def _kind_of(item: _Item) -> str:
+    """Whether it is a small document of plain text or of markup."""
+    path, _, document = item
+    if isinstance(document, Batch):
+        return "other"
+    if document.text is None:
+        return "plain" if 0 < (plain_size(path) or 0) <= MAX_TOKEN_BYTES else "other"
+    return "markup" if isinstance(document.text, list) and sum(map(len, document.text)) <= MAX_TOKEN_BYTES else "other"
 
 
 def _text_files(corpus: object, settings: Settings) -> list[PathLike]:

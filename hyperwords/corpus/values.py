@@ -14,7 +14,10 @@ _DATE = re.compile(r"\d{4}(-\d\d(-\d\d([T ].*)?)?)?")
 _MONTH, _DAY = "0?[1-9]|1[0-2]", r"0?[1-9]|[12]\d|3[01]"
 _LOOSE_DATE = re.compile(rf"(\d{{4}})([-/.])({_MONTH})\2({_DAY})([T ].*)?")
 _COMPACT_DATE = re.compile(r"(1\d{3}|2[01]\d\d)(0\d|1[0-2])([0-2]\d|3[01])?(?:\.0)?")  # 00 is an unknown month or day.
-_NAME_OF_DATES = re.compile(r"(pub|post|birth)?date(time)?s?|datum|fecha|timestamp|created|published|year|when|at|utc")
+_NAME_OF_DATES = re.compile(
+    r"(pub|post|birth)?date(time|d)?s?|datum|fecha|timestamp|year|jahr|day|when|at|utc"
+    r"|created|published|written|printed|issued|posted|sent|received|modified|updated|born|died"
+)
 _LAST_YEAR = 2200
 _LEAST_MILLISECONDS = 10**11
 

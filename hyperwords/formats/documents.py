@@ -1,9 +1,10 @@
 """The documents in files of any format: rows of a table in batches, or one document at a time."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, pairwise, starmap
-from pathlib import Path
+from stat import S_ISREG
 from typing import NamedTuple, TypeVar
 
 from hyperwords.errors import InputError
@@ -11,11 +12,11 @@ from hyperwords.formats.artefact import PathLike
 from hyperwords.formats.clashes import note_input
 from hyperwords.formats.columns import BATCH_BYTES, Columns, column_named, listed
 from hyperwords.formats.conllu import FIELDS, read_conllu, read_vertical
-from hyperwords.formats.names import TABLES, format_of, unpacked_name
+from hyperwords.formats.names import TABLES, ending_of, format_of
 from hyperwords.formats.records import read_columns
 from hyperwords.formats.subtitles import read_subtitles
 from hyperwords.formats.table import NotATable
-from hyperwords.formats.text import without_byte_order_marks
+from hyperwords.formats.text import PAGE_BREAK, without_byte_order_marks
 from hyperwords.native.processes import process_map
 from hyperwords.native.threads import ordered_map
 from hyperwords.progress import log
@@ -26,6 +27,7 @@ T = TypeVar("T")
 _MARKUP = ("tei", "html")
 _LARGEST_READ_AHEAD = 2**25  # A larger file may hold a whole library, and is read a document at a time.
 _WORTH_PROCESSES = 2**25  # Bytes of markup. For less, starting them takes longer than it saves.
+_BYTES_FOR_A_FILE = 2**15  # Opening one takes as long as reading so many.
 _MEMORY_PER_BYTE = 16  # Of a tree of elements
 _BYTES_IN_A_TURN = 2**20  # A thread takes files until it has so many, so that turns are few and about as long.
 
@@ -49,11 +51,12 @@ def read_files(
     paths: Sequence[PathLike], settings: Settings, runtime: Runtime
 ) -> Iterator[tuple[PathLike, Iterable[Batch | Document]]]:
     """Each file with its documents, in order. Markup is slow to parse, so it is read ahead on all cores."""
-    sizes = {path: Path(path).stat().st_size for path in paths if _is_markup(path, settings) and Path(path).is_file()}
-    ahead = {path: size for path, size in sizes.items() if size <= _LARGEST_READ_AHEAD}
+    found = {path: os.stat(path) for path in paths if _is_markup(path, settings) and os.fspath(path) != "-"}  # noqa: PTH116
+    sizes = {path: each.st_size for path, each in found.items() if S_ISREG(each.st_mode)}
+    ahead = {path: size + _BYTES_FOR_A_FILE for path, size in sizes.items() if size <= _LARGEST_READ_AHEAD}
     threads = runtime.within(_MEMORY_PER_BYTE * max(ahead.values(), default=0), 0.5).threads
     in_turn = process_map if threads > 1 and sum(ahead.values()) > _WORTH_PROCESSES else ordered_map
-    turns = _gathered(filter(ahead.__contains__, paths), ahead.__getitem__, _BYTES_IN_A_TURN)
+    turns = gathered(filter(ahead.__contains__, paths), ahead.__getitem__, _BYTES_IN_A_TURN)
     parsed = chain.from_iterable(in_turn(partial(_whole, settings=settings), turns, threads))
     for path in paths:
         if path in ahead:
@@ -80,7 +83,7 @@ def read_documents(path: PathLike, settings: Settings) -> Iterator[Batch | Docum
     elif format == "subtitles":
         yield _of_sentences({}, read_subtitles(path, encoding))
     else:
-        if not settings.format and unpacked_name(path).suffix.lower() == ".json":
+        if not settings.format and ending_of(path) == ".json":
             log.warning("%s is read as plain text; if it has an object on each line, add --format jsonl", path)
         yield Document({}, None)
 
@@ -93,19 +96,20 @@ def _whole(paths: list[PathLike], settings: Settings) -> list[list[Batch | Docum
     return [list(read_documents(path, settings)) for path in paths]
 
 
-def _gathered(items: Iterable[T], size_of: Callable[[T], int], enough: int) -> Iterator[list[T]]:
-    gathered, size = [], 0
+def gathered(items: Iterable[T], size_of: Callable[[T], int], enough: int) -> Iterator[list[T]]:
+    some, size = [], 0
     for item in items:
-        gathered.append(item)
+        some.append(item)
         if (size := size + size_of(item)) >= enough:
-            yield gathered
-            gathered, size = [], 0
-    if gathered:
-        yield gathered
+            yield some
+            some, size = [], 0
+    if some:
+        yield some
 
 
 def _of_sentences(about: dict[str, str], sentences: Iterable[str]) -> Document:
-    return Document(about, ("\n\n".join([*some, ""]).encode() for some in _gathered(sentences, len, BATCH_BYTES)))
+    texts = ("\n\n".join([*some, ""]) for some in gathered(sentences, len, BATCH_BYTES))
+    return Document(about, (text.replace(PAGE_BREAK, " ").encode() for text in texts))
 
 
 def _marked_up(path: PathLike, format: str, settings: Settings) -> Iterator[Document]:

@@ -37,7 +37,7 @@ NEW_PAGE = f'{_JOINT}{_PAGE_END}<xsl:value-of select="@n"/>{_PAGE}'
 LOST_LETTERS = _LOST_LETTERS
 LOST_WORDS = "[…]"
 
-_HYPHENS = ("-", "‐", "‑", "⸗")
+_HYPHENS = ("-", "‐", "‑", "⸗", "=")  # OCR takes the double hyphen of Fraktur for the last.
 _DIVISIONS = ("¬", "\xad", "∣", "¦")  # These are never part of a word's spelling.
 _PART_OF_WORD = re.compile(rf"[^\s{_PARAGRAPH},.;:!?()\[\]\"“”„«»—–/-]*")
 _GAP = f" {_PARAGRAPH}"
@@ -121,7 +121,7 @@ def _settle_joints(marked: str) -> tuple[str, list[str]]:
 def _end_of(before: str, kinds: str, after: str, work: str) -> str:
     """The text before some joints, ending in a space if they part two words."""
     bare, following = before.rstrip(" "), after[0]
-    if _BETWEEN_WORDS in kinds:
+    if _BETWEEN_WORDS in kinds or (bare.endswith(_HYPHENS) and after.startswith(("und ", "oder "))):  # Ein- und Ausgang
         return bare + " "
     if _IN_WORD in kinds or _LINE_END in kinds or _PAGE_END in kinds:
         if bare.endswith(_DIVISIONS):

@@ -1,6 +1,8 @@
 """What a file's name says that it holds."""
 
+import os
 import re
+from os.path import splitext
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -35,9 +37,15 @@ def unpacked_name(path: PathLike) -> Path:
     return Path(path).with_suffix("") if Path(path).suffix.lower() in COMPRESSED else Path(path)
 
 
+def ending_of(path: PathLike) -> str:
+    """.csv, of Speeches.CSV.gz. pathlib would take as long as reading a small file does."""
+    stem, ending = splitext(os.fspath(path).lower())  # noqa: PTH122
+    return splitext(stem)[1] if ending in COMPRESSED else ending  # noqa: PTH122
+
+
 def format_of(path: PathLike) -> str:
     """A value of --format."""
-    return _FORMATS.get(unpacked_name(path).suffix.lower(), "text")
+    return _FORMATS.get(ending_of(path), "text")
 
 
 def partition_columns(path: PathLike) -> dict[str, str]:
@@ -54,5 +62,5 @@ def is_bookkeeping(path: PathLike) -> bool:
 
 def why_not_text(path: PathLike) -> str | None:
     """What this file is and how to get text from it, if its name is that of an archive or an office's file."""
-    suffix = unpacked_name(path).suffix.lower()
+    suffix = ending_of(path)
     return "this is " + _NOT_TEXT[suffix].format(suffix[1:].upper()) if suffix in _NOT_TEXT else None

@@ -55,19 +55,22 @@ def _first_of(best: str, otherwise: str) -> str:
 
 _BLOCKS = """text body div div0 div1 div2 div3 div4 div5 div6 div7 p ab head l lg list item table row sp stage u opener
     closer salute signed dateline byline trailer epigraph argument postscript letter figure addrLine entry
-    entryFree sense"""
+    entryFree sense surface zone"""
 _NOT_TEXT = """fw figDesc desc del surplus metamark formula index speaker castList back listApp witDetail wit interp
     interpGrp span spanGrp fs binaryObject rt"""
-_WHOLE_WORDS = " or ".join(f"contains(concat(@extent, @unit), '{unit}')" for unit in ("word", "line", "page", "para"))
+_WHOLE_WORDS = " or ".join(
+    f"contains(concat(@extent, @unit, @reason, @desc), '{sign}')"
+    for sign in ("word", "line", "page", "para", "foreign", "editorial", "sampling", "irrelevant", "math", "music")
+)
 _BREAK = f"""<xsl:if test="@break = 'no'">{IN_WORD}</xsl:if><xsl:if test="@break = 'yes'">{BETWEEN_WORDS}</xsl:if>"""
 
 _RULES = {
     _any_of(_BLOCKS): PARAGRAPH,
     _any_of("w pc s cell label"): SPACED,
-    _any_of("q quote said bibl forename surname orth def"): EDGE + CONTENT + EDGE,
+    _any_of("q quote said bibl author forename surname roleName street settlement orth def"): EDGE + CONTENT + EDGE,
     _any_of(_NOT_TEXT) + "|t:expan//t:am|t:app[@from]|xi:include": "",
     "t:restore/t:del|t:w//t:pc": CONTENT,
-    "t:note|t:noteGrp": EDGE,
+    _any_of("note noteGrp pause vocal kinesic incident shift"): EDGE,
     "t:ref[starts-with(@target, '#')][not(translate(., '0123456789[]()*† ', ''))]": EDGE,  # The mark of a note
     "t:front": _only("(.//t:pb)[last()]"),
     "t:space": SPACE,
@@ -76,6 +79,7 @@ _RULES = {
     "t:app[not(@from)]": _first_of("t:lem|t:rdgGrp/t:lem", "t:rdg|t:rdgGrp/t:rdg"),
     "t:subst": _only("*"),
     "t:lb|t:cb": _BREAK + LINE_END,
+    "t:line": CONTENT + LINE_END,
     "t:milestone|t:gb": _BREAK,
     "t:pb": _BREAK + NEW_PAGE,
     "t:g[starts-with(@ref, 'char:EOL')]": IN_WORD,
@@ -115,7 +119,7 @@ def read_tei(path: PathLike, encoding: str, lemmas: bool = False) -> Iterator[Wo
     for element in _elements(path, encoding):
         entities |= _drop_entities(element)
         included |= _included(element)
-        if _find(element, "(t:text|t:eebo)/descendant::t:body[1]"):
+        if _find(element, "(t:text|t:group|t:eebo)/descendant::t:body[1]|t:sourceDoc"):
             is_tei = True
             yield _work(element, lemmas, path)
     if included:
@@ -247,7 +251,7 @@ def _stylesheet(tag: str, lemmas: bool) -> str:
     namespaces = f'xmlns:xi="{_XINCLUDE}"'
     if namespace := etree.QName(tag).namespace:
         namespaces += f" xmlns:t={quoteattr(namespace)}"
-    start = "*/t:text|*/t:eebo/t:text|*/t:eebo/t:group"
+    start = "*/t:text|*/t:group|*/t:eebo/t:text|*/t:eebo/t:group|*[not(t:text)]/t:sourceDoc"
     return _in_dialect(stylesheet(start, _RULES | _LEMMAS if lemmas else _RULES, namespaces), tag)
 
 

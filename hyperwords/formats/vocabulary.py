@@ -11,16 +11,13 @@ import numpy as np
 from hyperwords.errors import InputError
 from hyperwords.formats.artefact import PathLike, beside
 from hyperwords.formats.text import Block, always_utf8, read_lines
-from hyperwords.progress import log
 
 WORDS = ".words.vocab"
 CONTEXTS = ".contexts.vocab"
 FREQUENCIES = ".words.freq"
 
 _FIELD = re.compile(r"\S+", re.ASCII)
-_COUNT = re.compile(r" [\d.]+$")
 _LAST_FIELD = re.compile(r" [0-9]+(?=\n)")
-_SPREADSHEET_ROW = re.compile(r'"\w.*"|.*[^\W\d][,;]')
 
 
 def write_tokens(path: Path, tokens: Iterable[str]) -> None:
@@ -38,22 +35,6 @@ def read_tokens(path: PathLike, rows: int | None = None) -> list[str]:
     if rows is not None and len(tokens) != rows:
         raise InputError(path, f"{len(tokens):,} tokens for {rows:,} rows; use the vocabulary written with the matrix")
     return tokens
-
-
-def read_word_list(path: PathLike, phrases: bool = False) -> set[str]:
-    """The first token of each line, so that a plain list and a `token count` vocabulary both serve.
-
-    With `phrases`, it is all of the line but for a count.
-    """
-    rows = dict(_rows(path))
-    cells = [number for number, fields in rows.items() if _SPREADSHEET_ROW.match(fields[0])]
-    if 2 * len(cells) > len(rows):
-        raise InputError(path, "this list has commas, semicolons or quotes; put one bare word on each line", cells[0])
-    if phrases:
-        return {_COUNT.sub("", " ".join(fields)) for fields in rows.values()}
-    if longer := [number for number, fields in rows.items() if len(fields) > 1 and not fields[1][0].isdigit()]:
-        log.warning("%s, line %d: only the first word of a line counts; put each on a line of its own", path, longer[0])
-    return {fields[0] for fields in rows.values()}
 
 
 def write_token_counts(path: Path, tokens: Iterable[str], counts: np.ndarray) -> None:

@@ -204,6 +204,7 @@ def test_dates_are_compared_as_dates_however_they_are_written(cells):
     ("column", "cells"),
     [
         ("date", (10991, 18278)),
+        ("written", (10991, 18278)),
         ("createdAt", (-1259539200000, 86400000)),
         ("delivered", (-1259539200000, 1600000000000)),
         ("delivered", (19300202, 19500115)),

@@ -82,6 +82,8 @@ def test_token_lists_in_a_column_stay_as_they_are(table):
         ({"train": DataSet(), "test": DataSet()}, "several data sets, 'train', 'test'"),
         ({"text": ["a"], "year": [1, 2]}, "differ in length"),
         ({}, "no words"),
+        ([__file__], "names a file"),
+        (csv.DictReader(["id,text", "1,a, b"]), "more fields than the header"),
     ],
 )
 def test_refusals(source, message):

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hyperwords import fit
 from hyperwords.corpus import corpus as corpus_module
 from hyperwords.corpus.corpus import Corpus
 from hyperwords.errors import HyperwordsError, InputError, UsageError
@@ -60,17 +61,59 @@ def books(in_tmp):
     return Path("books").resolve()
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        "describe --json --by year/100",
-        "describe --json --where year>1700 --replace names.csv",
-        "clean_corpus --where year<1800 --replace names.csv",
-    ],
-)
-def test_an_index_gives_the_answers_of_its_corpus(cli, books, line):
-    cli("index", "--metadata", "about.csv", books, "books.index")
-    assert cli(*line.split(), "books.index").out == cli(*line.split(), "--metadata", "about.csv", books).out != ""
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    """Forty books of two kinds, their table, a model of them, and their index as cleaned and as it is."""
+    folder, chance = tmp_path_factory.mktemp("library"), random.Random(1)
+    (folder / "books").mkdir()
+    for at in range(40):
+        topics = [[f"{stem}{end}" for end in "abcdefghijkl"] for stem in ("Sea", "land", "sky")]
+        lines = ([*chance.sample(chance.choice(topics), 7), "New York", "bank,"] for _ in range(12))
+        body = "".join(f'<pb n="{page}"/><p>{" ".join(chance.sample(line, 9))}.</p>' for page, line in enumerate(lines))
+        (folder / f"books/{at}.xml").write_text(f"<TEI><text><body>{body}</body></text></TEI>")
+    (folder / "about.csv").write_text("file,era\n" + "".join(f"{at},{1700 + 3 * at}\n" for at in range(40)))
+    (folder / "names.csv").write_text("landa,person1\n")
+    corpus = Corpus(folder / "books", metadata=folder / "about.csv")
+    corpus.save(folder / "clean.index")
+    Corpus(folder / "books", metadata=folder / "about.csv", clean=False).save(folder / "raw.index")
+    fit(corpus, "svd", dim=4, thr=1).save(folder / "model")
+    return folder
+
+
+TRAINING = "--cpu 1 --thr 1 --dim 4 --epochs 1"
+LINES = [
+    "describe --json --by era/50 {}",
+    "describe --json --replace names.csv --phrases auto {}",
+    "clean_corpus --replace names.csv {}",
+    "phrases {}",
+    "concordance --json {} bank",
+    "concordance --json --by era:1760 {} sea*",
+    "senses --json --by era:1760 model {} bank",
+    "usage --json --by era:1760 model {} bank",
+    "documents --json --concept seaa,seab --by era:1760 model {}",
+    "drift --json --corpora --by era:1760 --vectors model --shuffles 19 {}",
+    "stability --json --method svd --samples 3 --thr 1 --dim 4 {} bank",
+    "explain --json --corpus {} model seaa seab",
+    "corpus2vectors --method svd --thr 1 --dim 4 {} OUT",
+    "corpus2svd --thr 1 --dim 4 {} OUT",
+    f"corpus2sgns {TRAINING} {{}} OUT",
+    f"sgns {TRAINING} {{}} OUT/sgns",
+]
+SINGLE_STAGES = ["corpus2pairs --thr 1 {}", "corpus2counts --thr 1 {} -"]
+
+
+@pytest.mark.parametrize("line", LINES + SINGLE_STAGES, ids=lambda line: line.split()[0])
+def test_an_index_gives_the_answers_of_its_corpus(cli, library, tmp_path, monkeypatch, line):
+    monkeypatch.chdir(library)
+
+    def answer(corpus, out, *flags):
+        words = [word.replace("OUT", str(out)) for word in line.format(corpus).split()]
+        printed = cli(*words, "--where", "era>1710", *flags).out.replace(str(out), "")
+        return printed, {path.name: path.read_bytes() for path in out.glob("*.npy")}
+
+    expected = answer("books", tmp_path / "a", "--metadata", "about.csv")
+    assert any(expected)
+    assert answer("raw.index" if line in SINGLE_STAGES else "clean.index", tmp_path / "b") == expected
 
 
 def test_an_index_cannot_be_read_in_another_way(books):

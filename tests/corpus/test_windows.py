@@ -96,7 +96,9 @@ def test_positional_names_follow_the_slots(side):
     assert found == [f"{context}_{offset}" for _, context, offset, _ in listed(windows, range(4))]
 
 
-@pytest.mark.parametrize(("flag", "word", "message"), [("vocab", "z", "none of the words"), ("stop", "a", "stops every")])
+@pytest.mark.parametrize(
+    ("flag", "word", "message"), [("vocab", "z", "none of the words"), ("stop", "a", "stops every")]
+)
 def test_a_list_that_leaves_no_word_is_an_error(tmp_path, flag, word, message):
     (tmp_path / "list").write_text(word)
     with pytest.raises(InputError, match=message):

@@ -47,6 +47,9 @@ def read(folder, content, lemmas=False):
         ("<app><rdg>a</rdg> <rdg>b</rdg></app> <app><rdg>c</rdg><rdgGrp><lem>d</lem></rdgGrp></app>", "a d"),
         ("c<subst> <del>u</del> <add>a</add> </subst>t <restore><del>sat</del></restore>", "cat sat"),
         ('the ro<gap reason="illegible"><desc>•</desc></gap>all, <gap/>n<gap/>d king<gap/>', "the […], […] […]"),
+        ('and<gap reason="foreign"/> so<pause/>on Ge=<lb/>setz', "and […] so on Gesetz"),
+        ("<bibl><author>Pope</author><title>Iliad</title></bibl>", "Pope Iliad"),
+        ("Ein-<pb/>und Ausgang", "Ein- und Ausgang"),
         ('one<gap extent="1 word"/>three', "one […] three"),
         ('said<note>a <p>b</p></note>so<note/>, <q>go</q>.<ref target="#n1">[1]</ref>', "said so, go."),
     ],
@@ -64,6 +67,12 @@ def test_a_lemma_stands_for_all_of_its_word(tmp_path):
     body = '<p><w lemma="the"><hi>T</hi>he</w><w>del<w lemma="de"/><w lemma="el"/></w><w>da</w></p>'
     assert paragraphs(read(tmp_path, document(body), lemmas=True)[0]) == ["the de el da"]
     assert paragraphs(read(tmp_path, document(body))[0]) == ["The del da"]
+
+
+def test_a_transcription_of_the_pages_is_read_where_there_is_no_other(tmp_path):
+    pages = "<sourceDoc><zone><line>an exam-</line><line>ple</line><line>so</line></zone></sourceDoc>"
+    assert paragraphs(read(tmp_path, f"<TEI {P5}>{pages}</TEI>")[0]) == ["an example so"]
+    assert paragraphs(read(tmp_path, document("<p>edited</p>", after_header=pages))[0]) == ["edited"]
 
 
 def test_every_text_of_a_group_is_read(tmp_path):

@@ -23,30 +23,10 @@ def test_any_word_of_a_file_of_vectors_names_a_row(tmp_path):
     assert vocabulary.read_tokens(tmp_path / "v") == words
 
 
-def test_a_word_list_is_plain_or_has_counts(tmp_path, caplog):
-    (tmp_path / "list").write_bytes('\ufeffthe\r\n\r\n é\t12\n#\n,\n"\n1,000 3\ne.g., 2'.encode())
-    assert vocabulary.read_word_list(tmp_path / "list") == {"the", "é", "#", ",", '"', "1,000", "e.g.,"}
-    assert not caplog.records
-
-
-def test_words_that_a_list_would_lose_get_a_warning(tmp_path, caplog):
-    (tmp_path / "list").write_text("the\nof and\n")
-    assert vocabulary.read_word_list(tmp_path / "list") == {"the", "of"}
-    assert "line 2: only the first word" in caplog.text
-
-
-@pytest.mark.parametrize("text", ["the, of, and", "the,12\nof,7\n", "the;\nof;\n", '"the"\n"of"\n'])
-def test_a_list_from_a_spreadsheet_is_not_taken_to_match_nothing(tmp_path, text):
-    (tmp_path / "list").write_text(text)
-    with pytest.raises(InputError, match=r"line 1: .*one bare word on each line"):
-        vocabulary.read_word_list(tmp_path / "list")
-
-
-@pytest.mark.parametrize("read", [vocabulary.read_word_list, vocabulary.read_tokens])
-def test_another_encoding_is_refused_with_no_word_of_the_flag_that_would_not_help(tmp_path, read):
+def test_another_encoding_is_refused_with_no_word_of_the_flag_that_would_not_help(tmp_path):
     (tmp_path / "list").write_text("the\ncafé\n", encoding="latin-1")
     with pytest.raises(InputError, match=r"line 2: plain UTF-8 .* convert the file$"):
-        read(tmp_path / "list")
+        vocabulary.read_tokens(tmp_path / "list")
 
 
 def test_a_vocabulary_as_an_editor_saves_it_is_the_same(tmp_path):
