@@ -21,7 +21,7 @@ from hyperwords.analysis.dictionary import Concept, Dictionary
 from hyperwords.analysis.embedded import EmbeddedCorpus
 from hyperwords.analysis.figures.canvas import GREY, colour, few, plain
 from hyperwords.analysis.figures.estimates import Estimate, draw_groups, draw_rows, fit_rows
-from hyperwords.analysis.regression import Pooling, terms, time_notes
+from hyperwords.analysis.regression import HELD_FIXED, Pooling, predictors_named, terms, time_notes
 from hyperwords.analysis.result import Result, blockquote, title_of
 from hyperwords.analysis.sif import DocumentVectors
 from hyperwords.analysis.word_lists import find
@@ -62,7 +62,7 @@ _PASSAGE = 150  # Tokens, at most, for a person to code
 _MOST_MEANS = 1_000
 _FEW_NUMBERS = 10  # Beside other columns, one with more numbers than these is held fixed and makes no groups.
 _MOST_CHECKED = 20_000  # Documents
-_CHECKS_SHOWN = 12
+_SEEDS_SHOWN = 5
 _MOST_DOTS = 5_000
 _MOST_COLOURS = 10
 
@@ -231,7 +231,8 @@ class DocumentScores(Result):
         yield from map(Paragraph, self.notes)
         yield self._means_table()
         rows = [_effect_cells(each) for each in self.effects if each.p is not None]
-        yield Table(["effect", "against", "difference", "95% interval", "p"], rows, "<<>>>")
+        caption = HELD_FIXED * (len(self._by) > 1)
+        yield Table(["effect", "against", "difference", "95% interval", "p"], rows, "<<>>>", caption=caption)
         yield self._checks_table()
         rows = [[show(each.score), each.title, each.passage] for each in self.shown]
         heading = ["score", "document", "its most telling words" if self._measure else "opening"]
@@ -252,7 +253,7 @@ class DocumentScores(Result):
             )
         if self._units and any(each.p is not None for each in self.effects):
             text += (
-                f" We regressed the scores on {' and '.join(each.name for each in self._by)}, with the same weight for "
+                f" We regressed the scores on {predictors_named(self._by)}, with the same weight for "
                 f"each of the {self._units}, and with standard errors clustered by them and corrected for their number "
                 "(Bell and McCaffrey 2002). The p-values make no allowance for testing several differences."
             )
@@ -305,7 +306,8 @@ class DocumentScores(Result):
         return Table(heading, rows, "<>>>>")
 
     def _checks_table(self) -> Table:
-        ranked = sorted(self.checks[:-1], key=lambda each: each.correlation)[:_CHECKS_SHOWN] + self.checks[-1:]
+        seeds = [each for each in self.checks if each.name.startswith("without ")]
+        ranked = sorted(seeds, key=lambda each: each.correlation)[:_SEEDS_SHOWN] + self.checks[len(seeds) :]
         rows = [[each.name, show(each.correlation, "z.2f") or "n/a"] for each in ranked]
         caption = "How far the ranking of the documents holds when it is made in another way: 1 is the same ranking."
         caption += " The other seeds matter less than these." * (len(ranked) < len(self.checks))
@@ -445,7 +447,7 @@ def _of_axis(text: EmbeddedCorpus, axis: str | Sequence[Words]) -> _Measure:
         "(Kozlowski, Taddy and Evans 2019)."
     )
     title = f"Documents between “{first[0]}” and “{second[0]}”"
-    scale = f"What they are near to\n{between(first, second)}"
+    scale = f"What they are near to\n{between(first[:2], second[:2])}"
     return _Measure(poles.direction(text.matrix), title, scale, methods, (KOZLOWSKI,))
 
 

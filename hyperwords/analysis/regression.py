@@ -20,6 +20,8 @@ from hyperwords.errors import HyperwordsError
 from hyperwords.evaluation.significance import ERROR_RATE, Interval, Variance, margin
 from hyperwords.formats.columns import column_named
 
+HELD_FIXED = "Each effect holds the other columns fixed."
+
 _VALUES_AT_ONCE = 2**19
 _UNITS_FOR_A_BEND = 8
 _MOST_BENDS = 8
@@ -152,6 +154,11 @@ def terms(pools: Pools, by: Sequence[Variable], by_mention: bool = False) -> lis
         Term(each, of_groups if of_groups and each.against else fit(each), column)
         for column, each in enumerate(predictors, 1)
     ]
+
+
+def predictors_named(by: Sequence[Variable]) -> str:
+    """For a paragraph on the methods."""
+    return " and ".join(f"ranges of {each.name}" if each.ordered and each.numbers is None else each.name for each in by)
 
 
 def time_notes(documents: Documents, by: Sequence[Variable], units: Units) -> list[str]:

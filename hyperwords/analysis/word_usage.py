@@ -23,7 +23,7 @@ from hyperwords.analysis.embedded import EmbeddedCorpus, fit_transform, read_tra
 from hyperwords.analysis.figures.canvas import few, plain
 from hyperwords.analysis.figures.estimates import Estimate, draw_groups, draw_rows, fit_rows
 from hyperwords.analysis.mentions import Mentions, Query, ids_around, sampled_mentions, sum_by
-from hyperwords.analysis.regression import Pooling, Pools, Term, terms, time_notes
+from hyperwords.analysis.regression import HELD_FIXED, Pooling, Pools, Term, predictors_named, terms, time_notes
 from hyperwords.analysis.result import Result, blockquote
 from hyperwords.corpus.corpus import CorpusSource
 from hyperwords.corpus.groups import (
@@ -152,7 +152,7 @@ class WordUsage(Result):
     def elements(self) -> Iterator[Element]:
         yield Paragraph(f"{', '.join(self.words)}: {self._sample()}")
         yield from map(Paragraph, self.notes)
-        caption = "A difference of 0 is what chance gives."
+        caption = "A difference of 0 is what chance gives." + f" {HELD_FIXED}" * (len(self._by) > 1)
         if any(each.rank for each in self.effects):
             caption += " The rank is among words that are about as frequent: 1 differs most."
         heading = ["effect", "against", "difference", "95% interval", "p", "rank"]
@@ -181,7 +181,7 @@ class WordUsage(Result):
         unit = one_unit(self.unit)
         if any(each.p is not None for each in self.effects):
             text += (
-                f" We regressed these vectors on {' and '.join(each.name for each in self._by)}, giving each {unit} "
+                f" We regressed these vectors on {predictors_named(self._by)}, giving each {unit} "
                 "the same weight (Rodriguez, Spirling and Stewart 2023). A difference is a coefficient's squared norm, "
                 f"less what noise adds to it (Green et al. 2025). Its p is from {PERMUTATIONS} permutations that keep "
                 f"each {unit} whole, with no allowance for testing several differences."
@@ -214,7 +214,7 @@ class WordUsage(Result):
             return
         places = [Estimate(each.name, each.place or 0, each.interval) for each in self.groups]
         ordered = len(self._by) == 1 and self._by[0].ordered
-        scale = f"What the words around it are near to\n{between(*self.axis)}"
+        scale = f"What the words around it are near to\n{between(self.axis[0][:2], self.axis[1][:2])}"
         draw_groups(figure.subplots(), places, scale, ordered)
 
     def _draw_effects(self, figure: Any) -> None:
@@ -222,7 +222,7 @@ class WordUsage(Result):
         tested = [each for each in self.effects if each.p is not None]
         categories, numbers = [each for each in tested if each.against], [[each] for each in tested if not each.against]
         panels = [categories, *numbers] if categories else numbers
-        fit_rows(figure, 2 * len(tested), margins=0.3 + 0.5 * len(panels))
+        fit_rows(figure, 3 * len(tested), margins=0.3 + 0.5 * len(panels))
         grid = figure.subplots(len(panels), squeeze=False, height_ratios=[len(each) + 0.2 for each in panels])
         for axes, panel in zip(grid[:, 0], panels, strict=True):
             draw_rows(axes, list(map(_estimate, panel)))
@@ -318,7 +318,8 @@ def _effect_cells(effect: Effect) -> list[str]:
 
 def _estimate(effect: Effect) -> Estimate:
     against = f"against {plain(effect.against, 20)}" if effect.against else "for a step of 1"
-    return Estimate(effect.name, effect.corrected or 0, effect.interval, note=f"{against}, p = {effect.p:.3f}")
+    rank = f"\nrank {effect.rank} of {effect.ranked} words as frequent" * bool(effect.rank)
+    return Estimate(effect.name, effect.corrected or 0, effect.interval, note=f"{against}, p = {effect.p:.3f}{rank}")
 
 
 # From mentions to pools

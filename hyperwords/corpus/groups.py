@@ -250,7 +250,7 @@ def _speakers(metadata: Metadata, by: Sequence[Variable], counted: np.ndarray) -
 
 
 def _candidates(metadata: Metadata, by: Sequence[Variable], counted: np.ndarray) -> list[_Candidate]:
-    """The columns that hold nearly all of a label, from the coarsest, and then those that hold a part.
+    """The columns that hold nearly all of a label, from the coarsest, and then those that hold the most of it.
 
     The years of a period are not its speakers, so a column of `by` itself comes last, and only if it has many values.
     The date counts as the year.
@@ -259,11 +259,11 @@ def _candidates(metadata: Metadata, by: Sequence[Variable], counted: np.ndarray)
     times = {column_named(name, metadata.names) or "" for name in ("year", "date")}
     own |= times if own & times else set()
 
-    def consider(column: Variable, labels: Iterable[Variable]) -> None:
+    def consider(column: Variable, labels: Iterable[Variable], least: float = 0) -> None:
         distinct, units = np.unique(_filled(column.codes)[counted], return_inverse=True)
         if _FEWEST_DATES * (column.name in own) <= len(distinct) <= _AS_FINE_AS_DOCUMENTS * len(units):
             for each in (_Candidate(column, label, units, label.codes[counted]) for label in labels):
-                if (share := each.share()) >= each.least_share():
+                if (share := each.share()) >= max(each.least_share(), least):
                     found.append((each, share))
 
     columns = {name: _variable(metadata, _Column(name, [])) for name in metadata.names}
@@ -277,8 +277,8 @@ def _candidates(metadata: Metadata, by: Sequence[Variable], counted: np.ndarray)
         recurring = [label for label in loose if _recurs(label.codes[counted], year.codes[counted])]
         for step in _YEARS_IN_A_STRETCH if recurring else ():
             codes = np.unique(year.numbers // step, return_inverse=True)[1]
-            consider(Variable(f"{year.name}/{step}", [], np.where(year.codes < 0, -1, codes)), recurring)
-    found.sort(key=lambda pair: (pair[0].column.name in own, pair[1] < _NEARLY_ALL, pair[0].count))
+            consider(Variable(f"{year.name}/{step}", [], np.where(year.codes < 0, -1, codes)), recurring, _NEARLY_ALL)
+    found.sort(key=lambda pair: (pair[0].column.name in own, -min(pair[1], _NEARLY_ALL), pair[0].count))
     return [each for each, _ in found]
 
 

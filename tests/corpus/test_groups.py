@@ -121,7 +121,7 @@ def test_authors_come_before_a_date_that_only_repeats_the_year(corpus_of):
 
 def test_speakers_who_lean_to_a_label_are_units_and_those_who_do_not_are_seldom(corpus_of):
     random, speaker = np.random.default_rng(0), np.arange(240) // 6
-    documents = corpus_of(speaker=speaker).documents
+    documents = corpus_of(speaker=speaker, year=1700 + np.arange(240)).documents
 
     def taken(chances):
         codes = (random.random(240) < chances[speaker]).astype(int)
