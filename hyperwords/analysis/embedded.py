@@ -1,5 +1,6 @@
 """A corpus beside the vectors of its words, and the à la carte transform that is fitted to the two."""
 
+from itertools import repeat
 from os import PathLike
 from pathlib import Path
 
@@ -117,8 +118,7 @@ def _rows_of(vectors: WordVectors, corpus: Corpus) -> np.ndarray:
     """Where both texts were prepared alike, there is no other spelling to try, which is slow for a million words."""
     ours, theirs = corpus.preparation, vectors.preparation
     if ours.clean and theirs.clean and not ours.differences(theirs):
-        index = vectors.index
-        return np.array([index.get(word, -1) for word in corpus.words], np.int64)
+        return np.fromiter(map(vectors.index.get, corpus.words, repeat(-1)), np.int64, len(corpus.words))
     return vectors.lookup(list(corpus.words))
 
 
