@@ -16,7 +16,7 @@ from tests.reference.sweeps import steps_run
 from tests.release.record import INTERRUPTED, SWEEP, WITH_NGRAMS, flags_of, parameters_of
 
 HERE = Path(__file__).parent
-RELEASES = ("1.0", "cc26db0")
+RELEASES = ("1.0", "cc26db0")  # The second has no number of its own, so it is named by its commit.
 LAST = RELEASES[-1]
 # The functions and flags that are gone, or that take other arguments. The changelog gives the step for each.
 CHANGED = {
@@ -103,10 +103,10 @@ def test_its_checkpoint_is_resumed(cli, stored):
     assert "resuming after epoch 1" in cli(*INTERRUPTED.split(), "--resume").err
 
 
-@pytest.mark.parametrize("stored", RELEASES[:1], indirect=True)
-def test_a_checkpoint_whose_text_now_cleans_otherwise_says_so_and_init_takes_it(cli, stored):
-    assert "--init" in cli(*INTERRUPTED.split(), "--no-shuffle", "--resume", code=1).error
-    assert "start from" in cli(*INTERRUPTED.split(), "--init", "cut/sgns.checkpoint").err
+def test_a_checkpoint_of_other_tokens_says_so_and_init_takes_it(cli, stored):
+    Path("text.txt").write_bytes(Path("text.txt").read_bytes() + b"dog cow\n")
+    assert "cleans otherwise; give it to --init" in cli(*INTERRUPTED.split(), "--resume", code=1).error
+    assert "13 of 13 start from" in cli(*INTERRUPTED.split(), "--init", "cut/sgns.checkpoint").err
 
 
 @each_release
