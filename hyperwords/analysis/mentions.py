@@ -155,17 +155,21 @@ class _Lexicon:
 
     def __init__(self, corpus: Corpus) -> None:
         self._preparation = corpus.preparation
-        self._ids = {token: at for at, token in enumerate(corpus.words)}
+        self._tokens, self._text = corpus.words, b"\n" + corpus.words.text.tobytes()
+        self._ids: dict[str, int | None] = {}
         self._inside: dict[str, list[tuple[int, list[str]]]] = defaultdict(list)
-        for token, at in self._ids.items() if corpus.preparation.joined else ():
+        for at, token in enumerate(corpus.words) if corpus.preparation.joined else ():
             if "_" in token and all(parts := token.split("_")):
                 for part in set(parts):
                     self._inside[part].append((at, parts))
 
+    def __contains__(self, token: object) -> bool:
+        return self._id(str(token)) is not None
+
     def spell(self, term: str) -> tuple[str, ...]:
-        if term not in self._ids:
-            term = self._preparation.spell([term.replace("*", _STAR)], self._ids, " ")[0].replace(_STAR, "*")
-        whole = not self._inside and (term in self._ids or is_pattern(term))  # Its _ joins nothing, as in "head_nn".
+        if term not in self:
+            term = self._preparation.spell([term.replace("*", _STAR)], self, " ")[0].replace(_STAR, "*")
+        whole = not self._inside and (term in self or is_pattern(term))  # Its _ joins nothing, as in "head_nn".
         return tuple((term if whole else term.replace("_", " ")).split())
 
     def arcs(self, words: Sequence[str]) -> Arcs:
@@ -173,7 +177,7 @@ class _Lexicon:
         choices = [self._choices(word) for word in words]
         found: dict[tuple[int, int], set[int]] = defaultdict(set)
         for at, choice in enumerate(choices):
-            found[at, at + 1] |= {self._ids[word] for word in choice if word in self._ids}
+            found[at, at + 1] |= {each for each in map(self._id, choice) if each is not None}
             for token, parts in (holder for word in choice for holder in self._inside.get(word, ())):
                 for shift in range(at - len(parts) + 1, at + 1):
                     first, last = max(shift, 0), min(shift + len(parts), len(words))
@@ -181,12 +185,22 @@ class _Lexicon:
                         found[first, last].add(token)
         return {arc: np.array(sorted(ids)) for arc, ids in found.items() if ids} if all(choices) else {}
 
+    def _id(self, token: str) -> int | None:
+        """A search of the tokens' bytes, since a dict of a library's words takes a second to make."""
+        if token not in self._ids:
+            place = self._text.find(f"\n{token}\n".encode(errors="surrogatepass"))
+            at = int(np.searchsorted(self._tokens.offsets, place))
+            self._ids[token] = at if place >= 0 and at < len(self._tokens) and self._tokens[at] == token else None
+        return self._ids[token]
+
     def _choices(self, word: str) -> set[str]:
-        if word in self._ids or word in self._inside:
+        if word in self or word in self._inside:
             return {word}
         if not is_pattern(word):
             return set()
-        matching = {*expand(word, self._ids), *expand(word, self._inside)}
+        matching = set(expand(word, self._tokens))
+        self._ids |= {token: at for at, token in enumerate(self._tokens) if token in matching}
+        matching.update(expand(word, self._inside))
         return {each for each in matching if "_" not in each} if self._inside else matching
 
 

@@ -22,9 +22,7 @@ _MENTIONS_FOR_A_CLUSTER = 12
 _PRECISION = 36  # Of the mixture's normal parts. The lower it is, the more a doubtful mention follows the crowd.
 _LEAST_SHARE, _FEWEST_MENTIONS = 0.025, 5
 # A logistic regression for whether two clusters are one sense, in units of their cosine. docs/mentions.md has its data.
-_BASE, _FOR_COHESION, _FOR_NEARNESS, _FOR_SIZE = -0.27, 0.53, 0.34, 0.046
-_UNRELATED = 0.32  # Clusters whose plain contexts have a lower cosine than this need so much more.
-_FAR = 0.15  # A cluster that is less near the word than this is a topic of the corpus, and no sense.
+_BASE, _FOR_COHESION, _FOR_NEARNESS, _FOR_SIZE = -0.245, 0.53, 0.34, 0.046
 _USUAL_NEARNESS = 0.4  # For a word that has no vector
 _TOGETHER = 0.3  # Clusters that this share of the runs put in one sense are one sense.
 
@@ -146,8 +144,6 @@ def _margins(sums: np.ndarray, whitened: np.ndarray, sizes: np.ndarray, word: np
     nearness = sums @ word / lengths if word.any() else np.full(len(sizes), _USUAL_NEARNESS)
     cohesion, nearness, size = (np.minimum.outer(each, each) for each in (lengths / sizes, nearness, np.log(sizes)))
     needed = _BASE + _FOR_COHESION * cohesion + _FOR_NEARNESS * nearness + _FOR_SIZE * size
-    needed += (_UNRELATED - sums @ sums.T / np.outer(lengths, lengths)).clip(0)
-    needed -= 3 * (_FAR - nearness).clip(0)
     return (directions @ directions.T).clip(max=1) - needed
 
 
