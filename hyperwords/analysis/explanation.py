@@ -71,7 +71,8 @@ class Explanation(Result):
             yield self._table()
         for each in self.contexts:
             if each._quoted:
-                yield from (Heading(each.context), *each._quoted)
+                yield Heading(each.context)
+                yield from each._quoted
 
     def methods(self) -> str:
         return (
@@ -95,7 +96,9 @@ class Explanation(Result):
         if others := self.shared - len(self.contexts):
             rest = self.ppmi_cosine - sum(each.contribution for each in self.contexts)
             rows.append([f"({others:,} more)", *self._adds(rest), *[""] * 2 * len(figures)])
-        return Table(heading, rows, "<>>>>>>")
+        is_weighted = not all(count.is_integer() for each in self.contexts for count in each.counts or ())
+        caption = "The counts are weighted, so one occurrence may count for less than 1." * is_weighted
+        return Table(heading, rows, "<>>>>>>", caption=caption)
 
     def _adds(self, contribution: float) -> list[str]:
         return [f"{contribution:.4f}", f"{contribution / self.ppmi_cosine:.1%}"]
@@ -170,7 +173,7 @@ def _settings(
 ) -> Settings:
     """How the text was read and windowed, as far as the model and its counts record that."""
     known = {**(provenance_beside(counts).settings if counts else {}), **model.provenance.settings}
-    if model.provenance.method == "blend":  # Its SVD counted every pair, where its trainer drew a sample.
+    if model.provenance.method == "blend":  # Every pair counts, as for its SVD, but in its trainer's wider window.
         known |= COUNTING
     recorded = {} if preset else {name: known[name] for name in _RECOUNTING if name in known and name not in READING}
     if any([recorded.pop("vocab", None), recorded.pop("stop", None)]):  # Only their files' names are recorded.

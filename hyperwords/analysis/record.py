@@ -124,7 +124,7 @@ class VectorsRecord:
         if self.borrows:
             yield "Each word's vector was drawn towards those of its other forms."
         if (window := self.settings.get("win")) and (least := self.settings.get("thr")):
-            yield f"The window was {window} on each side, and words seen fewer than {least:,} times were left out."
+            yield f"A context was up to {window} words away. Words seen fewer than {least:,} times were left out."
 
     def flags(self) -> str:
         """Those of corpus2vectors that build the same: the method, and what differs from its defaults."""

@@ -106,7 +106,7 @@ def test_the_methods_say_how_a_blend_was_built_and_its_flags_build_it_again(cli,
     write_speeches("s.csv", speeches())
     cli("corpus2vectors", "--dim", 8, "--win", 3, "--where", "year>1905", "--deterministic", "--cpu", 1, "s.csv", "a")
     record = axis("a", "war0", "peace0").record
-    said = ("from the part of s.csv where year>1905 by blending directional skip-gram", "other forms", "window was 3")
+    said = ("from the part of s.csv where year>1905 by blending directional skip-gram", "other forms", "up to 3 words")
     assert all(each in record.methods() for each in said) and any("Song" in each for each in record.works())
     assert "other forms" not in axis(load("a", spelling=0), "war0", "peace0").record.methods()
     cli("corpus2vectors", *shlex.split(record.vectors[0].flags()), "--cpu", 1, "s.csv", "b")

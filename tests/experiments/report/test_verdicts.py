@@ -179,6 +179,6 @@ def test_the_advice_says_whether_tuning_beat_the_defaults(tuned, said):
 
 def test_quick_has_what_a_user_gets_with_no_flags_and_seeds_wherever_they_matter():
     board = Scoreboard(made_up(load_grid("quick").configurations, QUESTIONS, lambda *_: first_right(500, 1000)))
-    for method in (METHOD, "blend"):
+    for method in (METHOD, "sgns"):
         assert Configuration(method, preset(PRESET, method)) in [each.configuration for each in board.candidates]
     assert {(each.is_random, len(each.runs)) for each in board.candidates} == {(True, 3), (False, 1)}
