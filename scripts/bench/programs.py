@@ -5,8 +5,6 @@ Each imports only what it needs, since its whole process is timed. A line `figur
 
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -132,44 +130,6 @@ def with_bars(*words: str) -> None:
 
     sys.stderr.isatty = lambda: True  # type: ignore[method-assign]
     exit_after(lambda: run(list(words)))
-
-
-def gpu_train(method: str, epochs: str) -> None:
-    """The figure is millions of corpus tokens, or of GloVe's cells, a second, over all epochs and their checkpoints.
-
-    The GPU's kernels are compiled anew in each process, so one epoch is trained first, off the clock.
-    """
-    from hyperwords.progress import report_to
-    from hyperwords.settings import Runtime, preset
-    from hyperwords.stages.training import glove, train
-
-    @contextmanager
-    def clock(label: str, total: int | None, unit: str) -> Iterator[Callable[[int], None]]:
-        start = time.perf_counter()
-        yield lambda done: None
-        if label == "training" and total:
-            print("figure", total / (time.perf_counter() - start) / 1e6)
-
-    def run(epochs: int) -> None:
-        if method == "glove":
-            glove("counts.npz", "gpu-glove", preset("vanilla", method, dim=200, epochs=epochs), Runtime(device="cuda"))
-        else:
-            train(method, "corpus.txt", f"gpu-{method}", preset("song", method, epochs=epochs), Runtime(device="cuda"))
-
-    run(1)
-    report_to(clock)
-    run(int(epochs))
-
-
-def gpu_svd(dim: str) -> None:
-    """The figure is the seconds of the whole stage, after a small SVD has started the GPU and its libraries."""
-    from hyperwords.settings import Runtime, Settings
-    from hyperwords.stages.svd import ppmi2svd
-
-    ppmi2svd("ppmi", "gpu-svd", Settings(dim=8), Runtime(device="cuda"))
-    start = time.perf_counter()
-    ppmi2svd("ppmi", "gpu-svd", Settings(dim=int(dim)), Runtime(device="cuda"))
-    print("figure", time.perf_counter() - start)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from pathlib import Path
 from hyperwords.cli.dispatch import attempt, exit_after, run
 from hyperwords.errors import HyperwordsError
 from hyperwords.native import threads
+from hyperwords.stages.testsets import write_demo_corpus
 from scripts.bench.records import table
 
 STAGES = {
@@ -25,9 +26,9 @@ STAGES = {
     "SVD": "ppmi2svd --dim 200 ppmi svd",
     "GloVe": "glove --dim 200 --epochs 10 counts.npz glove",
     **{name.upper(): f"{name} --preset song {{corpus}} {name}" for name in ("sgns", "cbow")},
+    "Blend": "corpus2vectors {corpus} blend",
     "Analogies": "analogy_eval SGNS sgns google",
 }
-_WARM_UP_BYTES = 2**21
 
 
 def shares(command: Sequence[str]) -> tuple[float, float]:
@@ -47,15 +48,14 @@ def shares(command: Sequence[str]) -> tuple[float, float]:
 
 def main(argv: Sequence[str]) -> None:
     parser = argparse.ArgumentParser(prog="python -m scripts.bench.serial", description=__doc__)
-    parser.add_argument("corpus", type=Path, help="clean English text")
+    parser.add_argument("corpus", type=Path, help="English text; for Blend alone, any corpus")
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", nargs="+", choices=STAGES, default=STAGES, help="each needs those that it reads")
     options, rows = parser.parse_args(argv), []
     threads.interruptible = lambda work: work()  # Such a call is serial, so it counts as the main thread's.
     corpus, folder = options.corpus.absolute(), options.folder.absolute()
     (folder / "warm-up").mkdir(parents=True, exist_ok=True)
-    with corpus.open("rb") as text:
-        (folder / "warm-up/start.txt").write_bytes(b"".join(text.readlines(_WARM_UP_BYTES)))
+    write_demo_corpus(folder / "warm-up/start.txt")
     for stage in options.only:
         os.chdir(folder / "warm-up")  # Imports and the loading of kernels are left out.
         run(shlex.split(STAGES[stage].format(corpus="start.txt") + " --quiet"))

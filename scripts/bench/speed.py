@@ -8,7 +8,6 @@ import importlib.util
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -27,6 +26,7 @@ from scripts.bench.workloads import COMPARISONS, FULL, JOBS, SMALL, WORKLOADS
 
 _WARM_UP_BYTES = 2**21
 _SHORT_SECONDS = 15
+_MOST_PASSES = 6
 _HASWELL = {
     "NUMBA_CPU_NAME": "haswell",
     "NUMBA_CPU_FEATURES": "+avx,+avx2,+bmi,+bmi2,+f16c,+fma,+lzcnt,+movbe,+popcnt,+sse4.2",
@@ -40,7 +40,8 @@ class Bench:
     def __init__(self, options: argparse.Namespace, records: Records) -> None:
         self.options, self.records = options, records
         self.work, self.warm = options.folder / "work", options.folder / "warm-up"
-        self.peers = {"pword2vec": options.pword2vec, "glove": options.glove, "release": options.release}
+        self.passes = 1
+        self.peers = {"pword2vec": options.pword2vec, "glove": options.glove}
 
     def unpack(self) -> None:
         for folder in (self.work, self.warm):
@@ -55,15 +56,29 @@ class Bench:
         """Measure a job, and save the result or why there is none."""
         say(f"{name}{variant} ...")
         try:
-            record = self._measured(name, variant) if self._is_present(JOBS[name].requires) else {"problem": "absent"}
+            measured = self._reaching if JOBS[name].matches else self._measured
+            record = measured(name, variant) if self._is_present(JOBS[name].requires) else {"problem": "absent"}
         except HyperwordsError as error:
             record = {"problem": str(error)}
         self.records.save(name + variant, record)
         say("    " + (record["problem"] or f"{record['seconds']:.1f} s, {record['quality']}"))
 
+    def _reaching(self, name: str, variant: str) -> Record:
+        """The run with the fewest epochs that scores as well as the peer did."""
+        if not self.records.has(peer := JOBS[name].matches):
+            return {"problem": "no score to reach"}
+        for self.passes in range(1, _MOST_PASSES + 1):
+            record = self._measured(name, variant)
+            try:
+                if float(record["quality"]) >= float(self.records.results[peer]["quality"]):
+                    return record | {"quality": f"{record['quality']} with --epochs {self.passes}"}
+            except ValueError:
+                return {"problem": "not scored"}
+        return {"problem": f"not reached in {_MOST_PASSES} epochs"}
+
     def _measured(self, name: str, variant: str) -> Record:
         job = JOBS[name]
-        if job.is_ours or job.requires == "release":
+        if job.is_ours:
             self._run(name, self.warm, variant)
         runs = [self._run(name, self.work, variant)]
         if runs[0].compiled:  # The corpus reached a kernel that its start did not.
@@ -89,15 +104,14 @@ class Bench:
         values: dict[str, object] = {key: shlex.quote(str(Path(path).resolve())) for key, path in paths.items() if path}
         values |= SMALL if folder == self.warm or self.options.small else FULL
         done.unlink(missing_ok=True)
-        run = measure(job.command.format(threads=Runtime().threads, **values), folder, _haswell() if variant else {})
+        command = job.command.format(threads=Runtime().threads, passes=self.passes, **values)
+        run = measure(command, folder, _haswell() if variant else {})
         if run.problem:
             raise HyperwordsError(f"{name} {run.problem}")
         done.touch()
         return run
 
     def _is_present(self, requirement: str) -> bool:
-        if requirement == "gpu":
-            return subprocess.run("nvidia-smi -L", shell=True, capture_output=True).returncode == 0
         if requirement in self.peers:
             return self.peers[requirement] is not None
         return not requirement or importlib.util.find_spec(requirement) is not None
@@ -116,7 +130,7 @@ def _run_all(options: argparse.Namespace, records: Records) -> None:
         raise UsageError("name a file of clean text, as in `make bench CORPUS=enwiki.txt.xz`")
     if options.without_avx512 and "avx2" not in cpu_info():
         raise UsageError("--without-avx512 needs Linux and a processor with AVX2; drop it")
-    for path in filter(None, (options.pword2vec, options.release, options.glove and options.glove / "cooccur")):
+    for path in filter(None, (options.pword2vec, options.glove and options.glove / "cooccur")):
         path.stat()  # A wrong path is an error now, not after the jobs before it.
     records.begin(f"{options.corpus.name} ({options.corpus.stat().st_size:,} bytes)" + ", with --small" * options.small)
     bench = Bench(options, records)
@@ -144,7 +158,6 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     add("--only", nargs="+", choices=WORKLOADS, metavar="NAME", help=f"some of: {', '.join(WORKLOADS)}")
     add("--pword2vec", type=Path, help="the pWord2Vec binary")
     add("--glove", type=Path, help="the folder of Stanford's binaries: vocab_count, cooccur, shuffle and glove")
-    add("--release", type=Path, help="a checkout of release 1.0, which SSG and CWin are held against")
     add("--without-avx512", action="store_true", help="run our jobs a second time, with AVX2 only")
     add("--repeat", type=int, default=3, help=f"runs of our jobs under {_SHORT_SECONDS} s, for a median (default: 3)")
     add("--again", action="store_true", help="measure our jobs anew, and keep the peers' saved results")

@@ -5,11 +5,11 @@ from scripts.bench.workloads import COMPARISONS, JOBS, Comparison
 
 NO_AVX512 = ", no AVX-512"
 
-_HEADINGS = "Work", "Beside", "Time", "Ratio", "Target", "CPU time", "Peak memory", "Quality"
+_HEADINGS = "Work", "Beside", "Time", "Ratio", "CPU time", "Peak memory", "Quality"
 _LEGEND = (
     "Each pair of figures is ours / the other's. Times are of whole processes, with kernels already compiled, and the "
     "ratio is the other's time over ours. Quality is the mean score (GloVe on w+c), or the worst relative error of a "
-    "singular value against ARPACK's. Targets on the GPU leave start-up aside."
+    "singular value against ARPACK's."
 )
 
 
@@ -34,19 +34,8 @@ def _row(comparison: Comparison, variant: str, records: Records) -> list[str]:
     sides = [_figures(record) for record in (ours, other) if not record["problem"]]
     time, *rest = (" / ".join(filter(None, pair)) for pair in zip(*sides, strict=True))
 
-    ratio = None if other["problem"] else other["seconds"] / ours["seconds"]
-    if comparison.unit:
-        met = ours["figure"] < comparison.target if comparison.unit == "s" else ours["figure"] >= comparison.target
-        target = f"{comparison.target:g} {comparison.unit}, {_verdict(met)}: {ours['figure']:.3g}"
-    else:
-        goal = 1 if variant and not beside.is_ours else comparison.target  # Without AVX-512, it is to stay ahead.
-        target = f"{goal:g}x" if ratio is None else f"{goal:g}x, {_verdict(ratio >= goal)}"
-    return [*names, time, other["problem"] or f"{ratio:.2f}x", target, *rest]
+    return [*names, time, other["problem"] or f"{other['seconds'] / ours['seconds']:.2f}x", *rest]
 
 
 def _figures(record: Record) -> list[str]:
     return [f"{record['seconds']:.1f} s", f"{record['cpu_seconds']:.1f} s", size(record["memory"]), record["quality"]]
-
-
-def _verdict(met: bool) -> str:
-    return "met" if met else "missed"

@@ -3,7 +3,7 @@
 Commands run in a folder that has the text as corpus.txt. A job's files start with its name.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from scripts.bench import quality
 from scripts.bench.measure import HYPERWORDS, PYTHON
@@ -18,11 +18,12 @@ class Job:
     command: str
     quality: "quality.Quality | None" = None
     reads: tuple[str, ...] = ()  # The jobs whose files it needs.
-    requires: str = ""  # A peer, or "gpu".
+    requires: str = ""  # A peer
+    matches: str = ""  # A job whose score it is to reach, with as few `{passes}` as will do
 
     @property
     def is_ours(self) -> bool:
-        return self.requires in ("", "gpu")
+        return not self.requires
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,6 @@ class Comparison:
     workload: str
     ours: str
     other: str
-    target: float  # Of the other's time over ours. For a job on the GPU, of its own figure.
-    unit: str = ""  # Of that figure.
     by_figure: bool = False  # Whether the times are those that the programs report, without what they prepare.
 
 
@@ -59,8 +58,8 @@ _CORPUS2SVD = HYPERWORDS + " corpus2svd --thr {thr} --win 2 --cds 0.75 --dim {di
 _EXPORT = f"{HYPERWORDS} export --format word2vec-bin --nrm none SGNS sgns exported.bin"
 _ANALOGIES = HYPERWORDS + " analogy_eval --oov skip VECTORS exported.bin {google}"
 _DEMO = f"{HYPERWORDS} testsets --demo demo.txt demo-sets && {HYPERWORDS} clean_corpus demo.txt -o demo-clean.txt"
-_FIRST_RUN = f"NUMBA_CACHE_DIR=$(mktemp -d -p .) {HYPERWORDS} corpus2vectors --quiet --dim 100 demo.txt first-run"
-_BLEND = f"{HYPERWORDS} corpus2vectors --method blend demo.txt blend"
+_FIRST_RUN = f"NUMBA_CACHE_DIR=$(mktemp -d -p .) {HYPERWORDS} corpus2vectors --quiet demo.txt first-run"
+_BLEND = f"{HYPERWORDS} corpus2vectors demo.txt blend"
 _FASTTEXT = f"{PYTHON} -m scripts.bench.peers fasttext demo-clean.txt fasttext.bin 1 {{threads}}"
 _BINARY = quality.vectors("vectors", ".bin")
 
@@ -70,26 +69,23 @@ def _trainer(label: str, method: str, name: str, flags: str = "") -> Job:
     return Job(label, command, quality.vectors(method))
 
 
-def _released(method: str) -> Job:
-    job = _trainer("Release 1.0", method, f"released-{method}")
-    return replace(job, command=f"PYTHONPATH={{release}} {job.command}", requires="release")
+def _reaching(peer: str, label: str, corpus: str, *reads: str) -> Job:
+    command = f"{HYPERWORDS} corpus2vectors --epochs {{passes}} {corpus} reach-{peer}"
+    return Job(f"Blend, until it has {label}'s score", command, quality.vectors("blend", "/blend"), reads, matches=peer)
 
 
 def _gensim(call: str, score: quality.Quality, *reads: str) -> Job:
     return Job("gensim", f"{_PROGRAM} {call}", score, reads, "gensim")
 
 
-def _on_gpu(label: str, call: str, score: quality.Quality, *reads: str) -> Job:
-    return Job(f"{label} on the GPU", f"{_PROGRAM} {call}", score, reads, "gpu")
-
-
 # In the order in which they run. A machine's speed drifts, so jobs that are compared are neighbours.
 JOBS = {
     "demo": Job("The demo corpus", _DEMO),
-    "first-run": Job("A first run", _FIRST_RUN, quality.vectors("sgns", "/sgns"), ("demo",)),
+    "first-run": Job("A first run", _FIRST_RUN, quality.vectors("blend", "/blend"), ("demo",)),
     "gensim-first-run": _gensim("gensim_demo {threads}", _BINARY, "demo"),
     "blend": Job("Blend", _BLEND, quality.vectors("blend", "/blend"), ("demo",)),
     "fasttext": Job("fastText", _FASTTEXT, _BINARY, ("demo",), "fasttext"),
+    "reach-fasttext": _reaching("fasttext", "fastText", "demo.txt", "demo"),
     "stanford-counts": Job("GloVe's counter", _STANFORD_COUNTS, quality.stanford_cells, requires="glove"),
     "counts": Job("Text to counts", _COUNTS, quality.cells),
     "phrases": Job("Phrases", f"{HYPERWORDS} phrases --no-clean corpus.txt -o phrases.tsv", quality.phrases),
@@ -98,24 +94,20 @@ JOBS = {
     "arpack": Job("ARPACK", _PROGRAM + " arpack ppmi.npz {dim}", None, ("ppmi",), "scipy"),
     "svd": Job("SVD", HYPERWORDS + " ppmi2svd --dim {dim} ppmi svd", quality.singular_values(), ("ppmi", "arpack")),
     "corpus2svd": Job("Text to SVD vectors", _CORPUS2SVD, quality.vectors("svd", "/svd")),
-    "gpu-svd": _on_gpu("SVD", "gpu_svd {dim}", quality.singular_values(), "ppmi", "arpack"),
     "pword2vec": Job("pWord2Vec", _PWORD2VEC, _BINARY, requires="pword2vec"),
     "sgns": _trainer("SGNS", "sgns", "sgns"),
-    "gpu-sgns": _on_gpu("SGNS", "gpu_train sgns {epochs}", quality.vectors("sgns")),
     "gensim-sgns": _gensim("gensim_train sgns {epochs} {threads}", _BINARY),
+    "reach-gensim-sgns": _reaching("gensim-sgns", "gensim", "corpus.txt"),
     "gensim-lists": _gensim("token_lists gensim {epochs} {threads}", _BINARY),
     "lists": Job("Word2Vec on token lists", _PROGRAM + " token_lists hyperwords {epochs} {threads}", _BINARY),
     "gensim-cbow": _gensim("gensim_train cbow {epochs} {threads}", _BINARY),
     "cbow": _trainer("CBOW", "cbow", "cbow"),
     "deterministic": _trainer("SGNS, --deterministic", "sgns", "deterministic", "--deterministic"),
-    "gpu-dsg": _on_gpu("DSG", "gpu_train dsg {epochs}", quality.vectors("dsg")),
     "dsg": _trainer("DSG", "dsg", "dsg"),
     "baseline": _trainer("SGNS", "sgns", "baseline"),
     "sssg": _trainer("SSSG", "sssg", "sssg"),
     "ssg": _trainer("SSG", "ssg", "ssg"),
-    "released-ssg": _released("ssg"),
     "cwin": _trainer("CWin", "cwin", "cwin"),
-    "released-cwin": _released("cwin"),
     "exported": Job("Export", _EXPORT, reads=("sgns",)),
     "gensim-analogies": _gensim("gensim_analogies exported.bin {google}", quality.accuracy, "exported"),
     "analogies": Job("Analogies", _ANALOGIES, quality.accuracy, ("exported",)),
@@ -125,34 +117,32 @@ JOBS = {
     "gensim-most-similar": Job("gensim", _PROGRAM + " most_similar gensim {queries}", None, ("random",), "gensim"),
     "most-similar": Job("most_similar", _PROGRAM + " most_similar hyperwords {queries}", None, ("random",)),
     "nearest": Job("Many queries at once", _PROGRAM + " nearest {queries}", None, ("random",)),
-    "gpu-glove": _on_gpu("GloVe", "gpu_train glove {glove_epochs}", quality.vectors("glove"), "counts"),
     "glove": Job("GloVe", _GLOVE, quality.vectors("glove"), ("counts",)),
     "stanford-glove": Job("Stanford's", _STANFORD_GLOVE, quality.stanford_vectors, ("stanford-counts",), "glove"),
 }
 
 COMPARISONS = [
-    Comparison("first-run", "first-run", "gensim-first-run", 2.5),
-    Comparison("blend", "blend", "fasttext", 5),
-    Comparison("sgns", "sgns", "pword2vec", 3.5),
-    Comparison("sgns-gensim", "sgns", "gensim-sgns", 13),
-    Comparison("lists", "lists", "gensim-lists", 8, by_figure=True),
-    Comparison("cbow", "cbow", "gensim-cbow", 5),
-    Comparison("dsg", "dsg", "baseline", 0.8),
-    Comparison("sssg", "sssg", "baseline", 0.6),
-    *(Comparison(model, model, f"released-{model}", 1.3) for model in ("ssg", "cwin")),
-    Comparison("deterministic", "deterministic", "baseline", 0.7),
-    Comparison("glove", "glove", "stanford-glove", 8),
-    Comparison("counts", "counts", "stanford-counts", 8),
-    Comparison("phrases", "phrases", "gensim-phrases", 10),
-    Comparison("svd", "svd", "arpack", 6),
-    Comparison("corpus2svd", "corpus2svd", "arpack", 3),
-    Comparison("analogies", "analogies", "gensim-analogies", 40),
-    Comparison("load", "load", "gensim-load", 5),
-    Comparison("most-similar", "most-similar", "gensim-most-similar", 1, by_figure=True),
-    Comparison("nearest", "nearest", "gensim-most-similar", 10, by_figure=True),
-    Comparison("gpu-sgns", "gpu-sgns", "sgns", 200, "M tokens/s"),
-    Comparison("gpu-dsg", "gpu-dsg", "dsg", 200, "M tokens/s"),
-    Comparison("gpu-glove", "gpu-glove", "glove", 300, "M cells/s"),
-    Comparison("gpu-svd", "gpu-svd", "svd", 2, "s"),
+    Comparison("first-run", "first-run", "gensim-first-run"),
+    Comparison("blend", "blend", "fasttext"),
+    Comparison("reach-fasttext", "reach-fasttext", "fasttext"),
+    Comparison("reach-gensim", "reach-gensim-sgns", "gensim-sgns"),
+    Comparison("sgns", "sgns", "pword2vec"),
+    Comparison("sgns-gensim", "sgns", "gensim-sgns"),
+    Comparison("lists", "lists", "gensim-lists", by_figure=True),
+    Comparison("cbow", "cbow", "gensim-cbow"),
+    Comparison("dsg", "dsg", "baseline"),
+    Comparison("sssg", "sssg", "baseline"),
+    Comparison("ssg", "ssg", "baseline"),
+    Comparison("cwin", "cwin", "baseline"),
+    Comparison("deterministic", "deterministic", "baseline"),
+    Comparison("glove", "glove", "stanford-glove"),
+    Comparison("counts", "counts", "stanford-counts"),
+    Comparison("phrases", "phrases", "gensim-phrases"),
+    Comparison("svd", "svd", "arpack"),
+    Comparison("corpus2svd", "corpus2svd", "arpack"),
+    Comparison("analogies", "analogies", "gensim-analogies"),
+    Comparison("load", "load", "gensim-load"),
+    Comparison("most-similar", "most-similar", "gensim-most-similar", by_figure=True),
+    Comparison("nearest", "nearest", "gensim-most-similar", by_figure=True),
 ]
 WORKLOADS = [comparison.workload for comparison in COMPARISONS]

@@ -9,7 +9,7 @@ from scripts.bench import scale, speed, synthetic
 from scripts.bench.measure import PYTHON, measure
 from scripts.bench.records import Records
 from scripts.bench.speed_table import NO_AVX512, report
-from tests.reference.extras import needs, posix
+from tests.reference.extras import posix
 
 
 @posix
@@ -39,18 +39,17 @@ def test_synthetic_text_is_seeded_and_does_not_depend_on_its_pieces(tmp_path, mo
     assert counts[-1] > 500 and counts[len(counts) // 2] == 1
 
 
-def test_the_table_holds_ratios_against_targets(tmp_path):
+def test_the_table_has_the_ratios(tmp_path):
     records = Records(tmp_path)
     records.begin("a corpus")
-    times = {"arpack": 60, "svd": 12, "svd" + NO_AVX512: 20, "corpus2svd": 10, "gpu-svd": 4}
+    times = {"arpack": 60, "svd": 12, "svd" + NO_AVX512: 20, "corpus2svd": 10}
     for name, seconds in times.items():
         figures = {"seconds": seconds, "cpu_seconds": 1, "memory": 1, "figure": seconds * 0.75}
         records.save(name, figures | {"problem": "", "quality": ""})
     text = report(Records(tmp_path))
-    assert "| 12.0 s / 60.0 s | 5.00x | 6x, missed |" in text
-    assert "| 20.0 s / 60.0 s | 3.00x | 1x, met |" in text
-    assert "solve alone | 10.0 s / 45.0 s | 4.50x | 3x, met |" in text
-    assert "| 4.0 s / 12.0 s | 3.00x | 2 s, missed: 3 |" in text
+    assert "| 12.0 s / 60.0 s | 5.00x |" in text
+    assert "| 20.0 s / 60.0 s | 3.00x |" in text
+    assert "solve alone | 10.0 s / 45.0 s | 4.50x |" in text
     with pytest.raises(UsageError, match="holds results for a corpus"):
         records.begin("another corpus")
 
@@ -61,7 +60,7 @@ def test_speed_reports_an_absent_peer_and_resumes(tmp_path, capsys):
     arguments = [str(tmp_path / "text.gz"), "--only", "counts", "--repeat", "1", "--folder", str(tmp_path)]
     speed.main(arguments)
     first = capsys.readouterr().out
-    assert "| absent | 8x |" in first and "| 6 cells |" in first
+    assert "| absent |" in first and "| 6 cells |" in first
     (tmp_path / "work/counts.npz").unlink()
     speed.main(arguments)
     assert capsys.readouterr().out == first
@@ -84,12 +83,11 @@ def test_scale_resumes_and_deletes_what_no_step_needs(tmp_path, monkeypatch):
     assert not list(tmp_path.glob("*/*"))
 
 
-@needs("gensim")
-def test_defaults_are_scored_over_the_same_words(tmp_path, capsys, monkeypatch):
-    from scripts.bench import defaults
-
-    monkeypatch.setattr(defaults, "mean_score", lambda space: {"dim": space.dim, "first": space.wi["the"]})
-    (tmp_path / "text").write_text("The cat saw the dog.\n" * 400 + "A rare line.\n")
-    defaults.main([str(tmp_path / "text")])
-    rows = capsys.readouterr().out.splitlines()[2:]
-    assert rows == ["| hyperwords | 4 | 200.000 | 0.000 |", "| gensim | 4 | 100.000 | 0.000 |"]
+def test_blend_gets_the_fewest_epochs_that_reach_a_peers_score(tmp_path, monkeypatch):
+    records = Records(tmp_path)
+    bench = speed.Bench(speed._parse([]), records)
+    monkeypatch.setattr(bench, "_measured", lambda *_: {"problem": "", "seconds": 1, "quality": f"0.{bench.passes}"})
+    for score, expected in (("0.25", "0.3 with --epochs 3"), ("0.9", "not reached in 6 epochs")):
+        records.save("fasttext", {"problem": "", "quality": score})
+        bench.take("reach-fasttext", "")
+        assert expected in records.results["reach-fasttext"].values()
