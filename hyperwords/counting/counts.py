@@ -30,7 +30,7 @@ if TYPE_CHECKING:  # These bring in numba, which binary counts do without.
 
 _MISMATCH = "use the vocabularies that were written with the counts, or count again"
 
-_Side = tuple[list[str], np.ndarray]  # Tokens and their totals
+_Totals = tuple[list[str], np.ndarray]  # Tokens and their totals
 
 
 @dataclass(eq=False, kw_only=True, repr=False)
@@ -102,7 +102,7 @@ def load_counts(path: PathLike, runtime: Runtime, encoding: str = "utf-8") -> Co
     return counts
 
 
-def _sides(words: _Side, contexts: _Side) -> dict[str, Any]:
+def _sides(words: _Totals, contexts: _Totals) -> dict[str, Any]:
     totals = {"word_totals": words[1], "context_totals": contexts[1], "frequencies": words[1]}
     return {"words": words[0], "contexts": contexts[0], **totals}
 
@@ -123,7 +123,7 @@ def _open_binary(path: PathLike) -> Counts:
     return Counts.of(matrix, name=os.fspath(path), **_sides(words, contexts))
 
 
-def _read_side(path: Path, size: int, dtype: type) -> _Side:
+def _read_side(path: Path, size: int, dtype: type) -> _Totals:
     totals = read_token_counts(path)
     if len(totals) != size:
         raise InputError(path, f"{len(totals):,} tokens, where the counts have {size:,}; {_MISMATCH}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from hyperwords.corpus.preparation import check_comparable
 from hyperwords.errors import UsageError
@@ -58,7 +59,7 @@ def subwords(
     with writing(out, Origin("subwords", Weights.kind, settings.values(BLEND.settings), _files([source]))) as draft:
         space = _load(source, settings, runtime)
         if isinstance(space.fitted, Weights) and space.fitted.ngrams:  # It must not borrow twice.
-            space = WordVectors(space.fitted, **space.load_flags | {"spelling": 0})
+            space = WordVectors(space.fitted, **dict[str, Any](space.load_flags, spelling=0))
         plain = Weights(
             name=source.stem, words=space.words, frequencies=space.counts, tables={"words": space.normalized}
         )

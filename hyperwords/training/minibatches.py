@@ -34,7 +34,7 @@ class Minibatches(NamedTuple):
     places: np.ndarray  # int32, for each pair: its place in the window
 
 
-class _Reading(NamedTuple):
+class _WindowRule(NamedTuple):
     """How a model reads a window. A place is an index into `offsets`."""
 
     offsets: np.ndarray
@@ -103,7 +103,7 @@ class Planner:
         signs[0, :, self.width] = self.targets > 1
         return signs.ravel()
 
-    def _rule_of(self, model: WindowModel) -> _Reading:
+    def _rule_of(self, model: WindowModel) -> _WindowRule:
         windows = model.windows
         offsets = windows.offsets if self.pooled else windows.offsets[::-1].copy()  # So the inputs are in text order.
         slots, places = model.slots_at(offsets).astype(np.int32), np.arange(len(offsets))
@@ -112,7 +112,7 @@ class Planner:
         distances = abs(offsets if windows.weighted else offsets[:0])
         weights = distance_weights(windows.settings.weight, windows.settings.win)[distances], windows.word_weights
         pooling = self.pooled, model.pooling == "mean"
-        return _Reading(offsets, np.append(runs, len(offsets)), slots[runs], rows_per_word, *pooling, *weights)
+        return _WindowRule(offsets, np.append(runs, len(offsets)), slots[runs], rows_per_word, *pooling, *weights)
 
     def _of_windows(self, passage: Passage) -> tuple[Minibatches, np.ndarray]:
         centres = passage.first + np.flatnonzero(passage.words[passage.first : passage.last] != GAP)
@@ -141,7 +141,7 @@ class Planner:
 
 @kernel
 def _list_minibatches(
-    passage: Passage, centres: np.ndarray, joined: int, rule: _Reading, batches: Minibatches, turns: np.ndarray
+    passage: Passage, centres: np.ndarray, joined: int, rule: _WindowRule, batches: Minibatches, turns: np.ndarray
 ) -> int:
     """Fill in all but the negatives, and return how many there are. `turns` numbers them as if none were empty.
 
