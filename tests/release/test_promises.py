@@ -103,10 +103,10 @@ def test_its_checkpoint_is_resumed(cli, stored):
     assert "resuming after epoch 1" in cli(*INTERRUPTED.split(), "--resume").err
 
 
-def test_a_checkpoint_of_other_tokens_says_so_and_init_takes_it(cli, stored):
+def test_its_checkpoint_says_so_if_the_tokens_differ(cli, stored):
     Path("text.txt").write_bytes(Path("text.txt").read_bytes() + b"dog cow\n")
-    assert "cleans otherwise; give it to --init" in cli(*INTERRUPTED.split(), "--resume", code=1).error
-    assert "13 of 13 start from" in cli(*INTERRUPTED.split(), "--init", "cut/sgns.checkpoint").err
+    assert "cleans otherwise" in cli(*INTERRUPTED.split(), "--resume", code=1).error
+    assert "without its words" in cli(*INTERRUPTED.split(), "--init", "cut/sgns.checkpoint", code=1).error
 
 
 @each_release
