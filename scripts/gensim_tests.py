@@ -27,7 +27,8 @@ OTHERS = ("TestWord2VecSentenceIterators", "TestWord2VecScripts", "LoadWord2VecF
 
 class NegativeSampling(hw.Word2Vec):
     def __init__(self, *arguments: Any, hs: int = 0, negative: int = 5, **keywords: Any) -> None:
-        super().__init__(*arguments, **keywords | {"negative": negative or 5 * hs})
+        keywords["negative"] = negative or 5 * hs
+        super().__init__(*arguments, **keywords)
 
 
 def cases(suite: Any) -> Iterator[unittest.TestCase]:
