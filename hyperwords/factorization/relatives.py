@@ -5,6 +5,7 @@ the higher ones of relatives. Each rule has its own share of relatives, so -s co
 nothing. A word then moves toward where its relatives say it should be, which is theirs plus the rule's mean offset.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -76,7 +77,7 @@ def borrow(
 def forms_of(
     words: Sequence[str], matrix: np.ndarray, counts: np.ndarray | None, rows: Sequence[int]
 ) -> list[list[int]]:
-    """For each of these rows, those of the word's other forms: its relatives that differ from it by an ending.
+    """For each of these rows, those of the word's other forms: its relatives by an ending, and theirs.
 
     `matrix` has the vectors of use alone. The commonest words are enough to learn the endings from.
     """
@@ -86,11 +87,11 @@ def forms_of(
     among[np.argsort(-counts, kind="stable")[:_COMMON_WORDS]] = True
     taken = np.flatnonzero(among)
     pairs, belief = find_relatives([words[row] for row in taken.tolist()], _directions(matrix[taken])[0], counts[taken])
-    pairs, forms = pairs.only((pairs.kind == ENDING) & (belief > _SURE)), {int(row): set[int]() for row in rows}
+    pairs, forms = pairs.only((pairs.kind == ENDING) & (belief > _SURE)), defaultdict[int, set[int]](set)
     for first, second in zip(taken[pairs.first].tolist(), taken[pairs.second].tolist(), strict=True):
-        forms.get(first, set()).add(second)
-        forms.get(second, set()).add(first)
-    return [sorted(forms[int(row)]) for row in rows]
+        forms[first].add(second)
+        forms[second].add(first)
+    return [sorted(forms[row].union(*(forms[form] for form in forms[row])) - {row}) for row in map(int, rows)]
 
 
 def find_relatives(
