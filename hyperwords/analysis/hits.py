@@ -15,7 +15,7 @@ from hyperwords.analysis.figures.canvas import COLOURS, few
 from hyperwords.analysis.figures.estimates import Estimate, draw_groups
 from hyperwords.analysis.mentions import Mentions, Query, ids_around
 from hyperwords.analysis.result import Result, blockquote
-from hyperwords.analysis.shares import KORN, Tally
+from hyperwords.analysis.shares import KORN, MentionCounts
 from hyperwords.analysis.word_lists import find
 from hyperwords.corpus.corpus import Corpus, CorpusSource
 from hyperwords.corpus.groups import MIN_UNITS, Groups, Units, choose_units, counted_units, groups_of, one_unit
@@ -192,7 +192,7 @@ def concordance(
     text = open_corpus(corpus, space, **flags)
     groups = groups_of(text.documents, by, _MOST_GROUPS) if by else None
     units = choose_units(text.documents, unit, groups.variables) if groups else None
-    query, tally = Query(text, terms), units and Tally(text.documents, units)
+    query, tally = Query(text, terms), units and MentionCounts(text.documents, units)
     nearness = None if space is None or near is None else _Nearness(space, text, open_words(near))
     has_hit, spread = np.zeros(len(text.documents), bool), np.zeros(_STRETCHES, np.int64)
     for batch in query.mentions():
@@ -244,7 +244,7 @@ def _in_order(query: Query, count: int, sort: str | None, near: _Nearness | None
     )
 
 
-def _frequencies(tally: Tally, groups: Groups, units: Units) -> list[Frequency]:
+def _frequencies(tally: MentionCounts, groups: Groups, units: Units) -> list[Frequency]:
     found = []
     for name, share in zip(groups.names, tally.shares(tally.counts[0], np.diff(units.bounds), groups), strict=True):
         interval = share.interval and Interval(*(_MILLION * end for end in share.interval))

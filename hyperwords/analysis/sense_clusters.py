@@ -24,6 +24,7 @@ _LEAST_SHARE, _FEWEST_MENTIONS = 0.025, 5
 # A logistic regression for whether two clusters are one sense, in units of their cosine. docs/mentions.md has its data.
 _BASE, _FOR_COHESION, _FOR_NEARNESS, _FOR_SIZE = -0.245, 0.53, 0.34, 0.046
 _USUAL_NEARNESS = 0.4  # For a word that has no vector
+_RIDGE = 2
 _TOGETHER = 0.3  # Clusters that this share of the runs put in one sense are one sense.
 
 
@@ -32,9 +33,10 @@ class Points(NamedTuple):
 
     vectors: np.ndarray
     whitened: np.ndarray  # The same, where broad topics weigh no more than narrow ones
+    features: np.ndarray  # All that may tell the senses apart, once they are found
 
 
-class Mixture(NamedTuple):
+class _Mixture(NamedTuple):
     """An entry for each cluster."""
 
     centres: np.ndarray  # Its mean mention. That of a vague one is short.
@@ -53,20 +55,20 @@ class Mixture(NamedTuple):
         return (_one_hot(self.senses) @ self.memberships(vectors)).argmax(axis=0)
 
 
-def find_senses(points: Points, word: np.ndarray, units: np.ndarray, seed: int) -> tuple[Mixture, np.ndarray]:
-    """The senses, the largest first, and for each the share of the draws of the units in which it recurs.
+def find_senses(points: Points, word: np.ndarray, units: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """A column of weights on the features for each sense, the largest first, and the share of draws in which it recurs.
 
     `word` is the word's own unit vector, or zeros. A sense recurs in a draw if one of that draw has more than half of
     the mentions that either of the two has (Hennig 2007).
     """
     random, units = np.random.default_rng(seed), np.unique(units, return_inverse=True)[1]
-    mixture = _consensus([_senses(points, word, random) for _ in range(RUNS)], points.vectors)
+    weights = _classifier(points, [_senses(points, word, random) for _ in range(RUNS)])
     draws = []
     for _ in range(DRAWS):
         # A unit that is drawn twice counts once, or its mentions would make clusters with their own copies.
         drawn = np.isin(units, random.integers(units.max() + 1, size=units.max() + 1))
         draws.append(_senses(Points(*(each[drawn] for each in points)), word, random).label(points.vectors))
-    return mixture, _recurrence(mixture.label(points.vectors), draws)
+    return weights, _recurrence((points.features @ weights).argmax(axis=1), draws)
 
 
 def adjusted_rand(first: np.ndarray, second: np.ndarray) -> float:
@@ -78,7 +80,18 @@ def adjusted_rand(first: np.ndarray, second: np.ndarray) -> float:
     return float((both - chance) / (most - chance)) if most > chance else 1.0
 
 
-def _consensus(runs: Sequence[Mixture], vectors: np.ndarray) -> Mixture:
+def _classifier(points: Points, runs: Sequence[_Mixture]) -> np.ndarray:
+    """A ridge regression on the senses of each mention's clusters in all the runs. It mends those that are mixed."""
+    senses = _one_hot(_consensus(runs, points.vectors).label(points.vectors)).T
+    clusters = (run.memberships(points.vectors) for run in runs)
+    votes = np.mean([each.T @ (each @ senses / (each.sum(axis=1, keepdims=True) + 1e-9)) for each in clusters], axis=0)
+    features = points.features
+    weights = np.linalg.solve(features.T @ features + _RIDGE * np.eye(features.shape[1]), features.T @ votes)
+    found, sizes = np.unique((features @ weights).argmax(axis=1), return_counts=True)
+    return weights[:, found[np.argsort(-sizes, kind="stable")]].astype(np.float32)
+
+
+def _consensus(runs: Sequence[_Mixture], vectors: np.ndarray) -> _Mixture:
     """The clusters of the run that agrees best with the others, in the senses that most runs keep apart."""
     labels = [each.label(vectors) for each in runs]
     best = runs[np.argmax([sum(adjusted_rand(first, second) for second in labels) for first in labels])]
@@ -92,7 +105,7 @@ def _consensus(runs: Sequence[Mixture], vectors: np.ndarray) -> Mixture:
     return best._replace(senses=_merged(sizes, margins))
 
 
-def _senses(points: Points, word: np.ndarray, random: np.random.Generator) -> Mixture:
+def _senses(points: Points, word: np.ndarray, random: np.random.Generator) -> _Mixture:
     memberships = _k_means(points.vectors, random)
     for _ in range(5):  # Expectation maximisation
         memberships = _mixture(points.vectors, memberships).memberships(points.vectors)
@@ -103,9 +116,9 @@ def _senses(points: Points, word: np.ndarray, random: np.random.Generator) -> Mi
     return _mixture(points.vectors, memberships)._replace(senses=senses)
 
 
-def _mixture(vectors: np.ndarray, memberships: np.ndarray) -> Mixture:
+def _mixture(vectors: np.ndarray, memberships: np.ndarray) -> _Mixture:
     sizes = memberships.sum(axis=1) + 1e-9
-    return Mixture(memberships @ vectors / sizes[:, None], sizes, np.arange(len(sizes)))
+    return _Mixture(memberships @ vectors / sizes[:, None], sizes, np.arange(len(sizes)))
 
 
 def _k_means(vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -123,7 +136,7 @@ def _k_means(vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:
 
 
 def _merged(sizes: np.ndarray, margins_of: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-    """The sense of each cluster, from the largest. The most alike are merged, and then any that is too small."""
+    """The sense of each cluster. The most alike are merged, and then any that is too small."""
     groups = np.eye(len(sizes), dtype=np.float32)
     while len(groups) > 1:
         margins, shares = margins_of(groups), groups @ sizes / sizes.sum()
@@ -135,7 +148,7 @@ def _merged(sizes: np.ndarray, margins_of: Callable[[np.ndarray], np.ndarray]) -
             first, second = shares.argmin(), margins[shares.argmin()].argmax()
         groups[first] += groups[second]
         groups = np.delete(groups, second, axis=0)
-    return groups[np.argsort(-groups @ sizes, kind="stable")].argmax(axis=0)
+    return groups.argmax(axis=0)
 
 
 def _margins(sums: np.ndarray, whitened: np.ndarray, sizes: np.ndarray, word: np.ndarray) -> np.ndarray:

@@ -33,7 +33,7 @@ class Share(NamedTuple):
     interval: Interval | None  # None with too few units
 
 
-class Tally:
+class MentionCounts:
     """`counts` has a row for each kind of mention, with how many are in each of the units' pieces."""
 
     def __init__(self, documents: Documents, units: Units, kinds: int = 1) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -12,8 +13,8 @@ from hyperwords.analysis.figures.canvas import few
 from hyperwords.analysis.figures.estimates import Estimate, draw_groups, draw_series
 from hyperwords.analysis.mentions import Mentions, Query, draws_at, sum_by
 from hyperwords.analysis.result import Result, blockquote
-from hyperwords.analysis.sense_clusters import DRAWS, RUNS, Mixture, Points, find_senses
-from hyperwords.analysis.shares import KORN, Tally
+from hyperwords.analysis.sense_clusters import DRAWS, RUNS, Points, find_senses
+from hyperwords.analysis.shares import KORN, MentionCounts
 from hyperwords.corpus.corpus import CorpusSource
 from hyperwords.corpus.groups import MIN_UNITS, MOST_GROUPS, Groups, choose_units, counted_units, groups_of, one_unit
 from hyperwords.corpus.printed import Quotation
@@ -29,7 +30,7 @@ _HENNIG = (
     "Hennig, C. (2007). Cluster-wise assessment of cluster stability. Computational Statistics and Data Analysis "
     "52(1), 258\u2013271."
 )
-_WINDOW = 20
+_WINDOW, _CLOSE = 20, 3
 _SAMPLE = 1_500  # Mentions that the senses are found in. A twentieth of them still makes a cluster.
 _FEWEST_MENTIONS = 30  # With fewer, a second sense could hardly show.
 _LEAST_KEYNESS = 0.3
@@ -170,27 +171,22 @@ def senses(
     sample, around = _sample(contexts, query, seed)
     if not len(sample):
         raise InputError(text.name, f"no word near {few(query.terms)} has a vector; use vectors of a text like this")
-    weights = _collocate_weights(contexts, around)
-    points, owners = contexts.vectors(around, weights), units.at(sample.starts)
+    points_of = partial(_points, contexts, _collocate_weights(contexts, around), contexts.whitening(1))
+    points, owners = points_of(around), units.at(sample.starts)
     can_draw = len(np.unique(owners)) >= MIN_UNITS
-    mixture, recurs = find_senses(
-        Points(points, unit_rows(points @ contexts.whitening(1))),
-        _own_vector(contexts, query),
-        owners if can_draw else np.arange(len(points)),
-        seed,
-    )
+    weights, recurs = find_senses(points, _own_vector(contexts, query), owners if can_draw else sample.starts, seed)
 
-    tally, labels = Tally(text.documents, units, len(recurs) + 1), []  # The first kind is those with no sense.
+    tally, labels = MentionCounts(text.documents, units, len(recurs) + 1), []  # The first kind is those with no sense.
     for batch in query.mentions():
-        labels.append(_labels(mixture, contexts, weights, batch))
+        labels.append(_labels(points_of(contexts.around(batch)), weights))
         tally.add(batch.starts, labels[-1])
-    totals, own = tally.counts[1:].sum(axis=0), mixture.label(points)
-    centres = unit_rows(sum_by(own, points, len(recurs)))
+    totals, own = tally.counts[1:].sum(axis=0), _labels(points, weights) - 1
+    centres = unit_rows(sum_by(own, points.vectors, len(recurs)))
     described, shares = [], []
     for at, hits in enumerate(tally.counts[1:]):
         others = (centres.sum(axis=0) - centres[at]) / max(len(recurs) - 1, 1)
         inside, direction = np.flatnonzero(own == at), centres[at] - others / 2
-        best = inside[contexts.most_typical(around[inside], points[inside] @ direction)]
+        best = inside[contexts.most_typical(around[inside], points.vectors[inside] @ direction)]
         best = best[np.sort(np.unique(sample.documents[best], return_index=True)[1])][:passages]
         (whole,) = tally.shares(hits, totals)
         described.append(
@@ -237,9 +233,15 @@ def _own_vector(contexts: WeightedContexts, query: Query) -> np.ndarray:
     return unit_rows(weights @ contexts.table[known])
 
 
-def _labels(mixture: Mixture, contexts: WeightedContexts, weights: np.ndarray, mentions: Mentions) -> np.ndarray:
-    points = contexts.vectors(contexts.around(mentions), weights)
-    return np.where(points.any(axis=1), mixture.label(points) + 1, 0).astype(np.int8)
+def _points(contexts: WeightedContexts, weights: np.ndarray, whitening: np.ndarray, around: np.ndarray) -> Points:
+    """The closest words are a feature of their own, since grammar shows in them."""
+    vectors, is_close = contexts.vectors(around, weights), np.abs(np.arange(2 * _WINDOW) - _WINDOW + 0.5) < _CLOSE
+    whitened, close = unit_rows(vectors @ whitening), contexts.vectors(np.where(is_close, around, -1))
+    return Points(vectors, whitened, np.hstack([whitened, close / 2, np.ones((len(around), 1), np.float32)]))
+
+
+def _labels(points: Points, weights: np.ndarray) -> np.ndarray:
+    return np.where(points.vectors.any(axis=1), (points.features @ weights).argmax(axis=1) + 1, 0).astype(np.int8)
 
 
 def _cells(sense: Sense) -> list[str]:
