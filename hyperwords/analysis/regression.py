@@ -5,7 +5,7 @@ vector too, and its size is its squared norm. Noise only ever adds to that, so i
 (Green et al. 2025).
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ from hyperwords.formats.columns import column_named
 HELD_FIXED = "Each effect holds the other columns fixed."
 
 _VALUES_AT_ONCE = 2**19
+_MOST_PAIRED = 2_000  # Units, for a table of each pair of them
 _UNITS_FOR_A_BEND = 8
 _MOST_BENDS = 8
 
@@ -283,6 +284,8 @@ def _permutations(
         return 0.0, np.zeros(count)
     predictor, starts = _less(orth(others / roots[:, None]), fit.design[among, column] / roots), _starts(units)
 
+    spread = _spread_of(outcomes) if len(starts) == len(roots) <= _MOST_PAIRED else lambda x: np.ones(len(x))
+
     def statistics(predictors: np.ndarray) -> np.ndarray:
         x = _less(explained, predictors * roots)
         x /= np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-300)
@@ -293,11 +296,28 @@ def _permutations(
         influences = _squared_sums(x, outcomes, starts) - 2 * shares * along + shares**2 * norms[:, None]
         leverage = shares + _squared_sums(x, explained, starts) / np.maximum(shares, 1e-300)
         variances = (influences / np.maximum(1 - leverage, 1e-9)).sum(axis=1)
-        return norms / np.maximum(variances, 1e-12 * norms + 1e-300)
+        return np.array([norms / np.maximum(variances, 1e-12 * norms + 1e-300), spread(x)])
 
     step = max(1, _VALUES_AT_ONCE // len(roots))
-    by_chance = [statistics(_permuted(predictor, units, min(step, count - at), random)) for at in range(0, count, step)]
-    return float(statistics(predictor[None])[0]), np.concatenate(by_chance)
+    drawn = (_permuted(predictor, units, min(step, count - at), random) for at in range(0, count, step))
+    (observed, own), (ratios, spreads) = statistics(predictor[None])[:, 0], np.hstack(list(map(statistics, drawn)))
+    return float(observed), 1 + (ratios - 1) * own / spreads
+
+
+def _spread_of(outcomes: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """For each line of predictors, how far chance takes the ratio from 1, up to a constant (Chen & Qin 2010).
+
+    Noise in a few directions takes it farther than noise in many. A unit of many mentions has the first kind, and one
+    of few has the second, so a permutation that mixes them must be put on the scale of what was observed.
+    """
+    products = outcomes @ outcomes.T
+    lengths, pairs = products.diagonal().copy(), products**2
+    np.fill_diagonal(pairs, 0)
+
+    def spread(x: np.ndarray) -> np.ndarray:
+        return np.maximum(np.sqrt((x**2 @ pairs * x**2).sum(axis=1)) / np.maximum(x**2 @ lengths, 1e-300), 1e-9)
+
+    return spread
 
 
 def _squared_sums(x: np.ndarray, rows: np.ndarray, starts: np.ndarray) -> np.ndarray:
