@@ -106,10 +106,10 @@ def test_every_colour_can_be_read():
 class TestInABrowser:
     RARE = ("making", "king", "café", "new_york")
 
-    @pytest.fixture(scope="class")
+    @pytest.fixture(scope="class", params=[380, 1280], ids=["phone", "laptop"])
     @classmethod
-    def opened(cls, tmp_path_factory):
-        """A page of a phone's size, with the 45 commonest of 48 words on the map."""
+    def opened(cls, tmp_path_factory, request):
+        """A page with the 45 commonest of 48 words on the map."""
         from playwright.sync_api import sync_playwright
 
         words = [*ODD, *parties.WORDS[len(ODD) : -len(cls.RARE)], *cls.RARE]
@@ -118,8 +118,8 @@ class TestInABrowser:
         requests, complaints = [], []
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
-            page = browser.new_page(viewport={"width": 380, "height": 700}, has_touch=True, offline=True)
-            page.on("request", lambda request: requests.append(request.url.partition("#")[0]))
+            page = browser.new_page(viewport={"width": request.param, "height": 700}, has_touch=True, offline=True)
+            page.on("request", lambda each: requests.append(each.url.partition("#")[0]))
             for event in ("console", "pageerror", "dialog"):
                 page.on(event, lambda each: complaints.append(each))
             page.goto(file.as_uri())
