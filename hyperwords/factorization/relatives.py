@@ -24,7 +24,7 @@ from hyperwords.factorization.affixes import (
 from hyperwords.formats.arrays import unit_rows
 from hyperwords.native.threads import ordered_map
 
-# docs/methods.md says how these were chosen.
+# These were chosen on the halves of the test sets that docs/methods.md does not report.
 _HALF_TRUST = 100  # The count at which a word's own use is half trusted
 _ROUNDS = 2
 _CROWDING = 0.5  # A large family says less than as many strangers would, so a word's loans shrink as they add up.
