@@ -42,7 +42,7 @@ def test_odd_tokens_go_through_every_format_and_back(cli):
 
 
 def test_a_corpus_on_one_line_has_unbroken_windows_and_comes_in_blocks_as_small(cli):
-    tokens, runtime = 100_000, Runtime(memory=1)
+    tokens, runtime = 1_000_000, Runtime(memory=1)
     for name, space in {"one line": " ", "many lines": "\n"}.items():
         Path(name).write_text(space.join(["word"] * tokens), newline="")
     one, many = (

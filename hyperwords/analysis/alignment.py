@@ -71,9 +71,7 @@ class Alignment(Result):
     def elements(self) -> Iterator[Element]:
         cells = [f"{len(self.anchors):,}", show(self.cosines.mean()), self.out or ""]
         yield Table(["anchors", "mean cosine", "written to"], [cells], ">>")
-        yield Paragraph(
-            "A cosine of 1 means that a word has the same vector in both, and 0 that they are unrelated."
-        )
+        yield Paragraph("A cosine of 1 means that a word has the same vector in both, and 0 that they are unrelated.")
 
     def methods(self) -> str:
         if not isinstance(self.transform, np.ndarray):

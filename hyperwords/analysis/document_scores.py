@@ -424,7 +424,7 @@ def _groups(columns: list[Variable]) -> Groups | None:
 
 
 def _document_vectors(text: EmbeddedCorpus, keep_common: bool) -> DocumentVectors:
-    are_few = np.count_nonzero(text.corpus.documents.lengths()) < MIN_UNITS
+    are_few = int(np.count_nonzero(text.corpus.documents.lengths())) < MIN_UNITS
     if are_few and not keep_common:
         log.warning("so few documents cannot show what is common to all text, so it stays in their vectors")
     stored = DocumentVectors(text, keep_common or are_few)

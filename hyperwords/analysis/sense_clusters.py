@@ -94,7 +94,7 @@ def _classifier(points: Points, runs: Sequence[_Mixture]) -> np.ndarray:
 def _consensus(runs: Sequence[_Mixture], vectors: np.ndarray) -> _Mixture:
     """The clusters of the run that agrees best with the others, in the senses that most runs keep apart."""
     labels = [each.label(vectors) for each in runs]
-    best = runs[np.argmax([sum(adjusted_rand(first, second) for second in labels) for first in labels])]
+    best = runs[int(np.argmax([sum(adjusted_rand(first, second) for second in labels) for first in labels]))]
     memberships = best.memberships(vectors)
     counts, sizes = memberships @ np.vstack(list(map(_one_hot, labels))).T, memberships.sum(axis=1) + 1e-9
 

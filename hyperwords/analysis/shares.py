@@ -41,7 +41,8 @@ class MentionCounts:
         self.counts = np.zeros((kinds, len(units.codes)), np.int32)
 
     def add(self, places: np.ndarray, kinds: np.ndarray | int = 0) -> None:
-        np.add.at(self.counts, (kinds, np.searchsorted(self._units.bounds, places, "right") - 1), 1)
+        pieces = np.searchsorted(self._units.bounds, places, "right") - 1
+        np.add.at(self.counts, (np.broadcast_to(kinds, pieces.shape), pieces), 1)
 
     def shares(self, hits: np.ndarray, totals: np.ndarray, groups: Groups | None = None) -> list[Share]:
         """One for each group, or else one for the whole corpus."""
@@ -74,7 +75,7 @@ def shares_by_group(
     larger = np.fmax(effects, 1 + np.clip(usual, 0, 1) * crowding)
     # What each group says of the correlation serves them all, so they share their degrees of freedom too.
     student = margin([Variance(1.0, max(weights.sum(), MIN_UNITS - 1))]) / ndtri(1 - ERROR_RATE / 2)
-    return [_share(*each, effect * student**2) for each, effect in zip(own, larger, strict=True)]
+    return [_share(found, sizes, effect * student**2) for (found, sizes), effect in zip(own, larger, strict=True)]
 
 
 def _design_effect(hits: np.ndarray, totals: np.ndarray) -> float:

@@ -122,7 +122,7 @@ class Senses(Result):
 
     def draw(self, figure: Any) -> None:
         scale = "Share of the word's mentions"
-        options = {"percent": True, "lacking": f"fewer than {counted_units(MIN_UNITS, self.unit)}"}
+        options: dict[str, Any] = {"percent": True, "lacking": f"fewer than {counted_units(MIN_UNITS, self.unit)}"}
         if self._by:
             series = {
                 sense.name: [Estimate(each.group, each.share, each.interval) for each in self._shares_of(sense)]

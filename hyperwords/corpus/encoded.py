@@ -1,7 +1,7 @@
 """A text as a file of token ids, which every later pass reads in its place."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,7 +28,7 @@ class TokenIds:
     """The tokens of a text. A `Corpus` has these, and its documents and its preparation beside them."""
 
     name: str  # For messages.
-    words: Sequence[str]  # Every distinct token, most frequent first, ties in byte order. An id is an index here.
+    words: TokenList  # Every distinct token, most frequent first, ties in byte order. An id is an index here.
     counts: np.ndarray  # int64
     ids: ArrayFile  # uint32, one for each token
     digest: str  # Of the tokens and the line starts, however the text was stored.

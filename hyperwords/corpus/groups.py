@@ -190,7 +190,7 @@ class _Candidate(NamedTuple):
     labels: np.ndarray
 
     @property
-    def count(self) -> int:
+    def unit_count(self) -> int:
         return int(self.units.max()) + 1
 
     def share(self) -> float:
@@ -205,18 +205,18 @@ class _Candidate(NamedTuple):
             owners, _, shared = self._meetings()
             total = 1 - ((np.bincount(labels) / len(labels)) ** 2).sum()
             within = len(labels) - shared**2 @ (1 / sizes[owners])
-        return float(1 - within / (len(units) - self.count) / total) if total > 0 else 0
+        return float(1 - within / (len(units) - self.unit_count) / total) if total > 0 else 0
 
     def least_share(self) -> float:
         """At which it will do if no better column is there: beyond chance, and enough to mislead a test."""
-        if self.label.ordered or self.count < _FEWEST_TO_HOLD_A_PART:
+        if self.label.ordered or self.unit_count < _FEWEST_TO_HOLD_A_PART:
             return _NEARLY_ALL
-        by_chance = math.sqrt(2 * self.count / len(self.units) / (len(self.units) - self.count))
+        by_chance = math.sqrt(2 * self.unit_count / len(self.units) / (len(self.units) - self.unit_count))
         return min(max(_PARTLY, _BEYOND_CHANCE * by_chance), _NEARLY_ALL)
 
     def is_enough(self) -> bool:
         """Whether two groups could be told apart, and most documents are in groups that could."""
-        if self.count < _FEWEST_TO_SHUFFLE:
+        if self.unit_count < _FEWEST_TO_SHUFFLE:
             return False
         if self.label.numbers is not None and len(self.label.levels) > 2:
             return True
@@ -240,7 +240,7 @@ def _speakers(metadata: Metadata, by: Sequence[Variable], counted: np.ndarray) -
         if each.is_enough():
             reason = f", since {alike}" * (label != column)
             return each.column, [*notes, f"Each {one_unit(column)} counts as one observation{reason}."]
-        is_speaker = column in metadata.names and each.count > len(np.unique(each.labels))
+        is_speaker = column in metadata.names and each.unit_count > len(np.unique(each.labels))
         if not notes and is_speaker and each.share() >= _NEARLY_ALL:
             notes.append(
                 f"Although {alike}, the groups have too few {many_units(column)} for each to count as one observation. "
@@ -278,13 +278,13 @@ def _candidates(metadata: Metadata, by: Sequence[Variable], counted: np.ndarray)
         for step in _YEARS_IN_A_STRETCH if recurring else ():
             codes = np.unique(year.numbers // step, return_inverse=True)[1]
             consider(Variable(f"{year.name}/{step}", [], np.where(year.codes < 0, -1, codes)), recurring, _NEARLY_ALL)
-    found.sort(key=lambda pair: (pair[0].column.name in own, -min(pair[1], _NEARLY_ALL), pair[0].count))
+    found.sort(key=lambda pair: (pair[0].column.name in own, -min(pair[1], _NEARLY_ALL), pair[0].unit_count))
     return [each for each, _ in found]
 
 
 def _recurs(labels: np.ndarray, times: np.ndarray) -> bool:
     """Whether labels come and go, and are not just the names of periods."""
-    return np.count_nonzero(np.diff(labels[np.lexsort((labels, times))])) > 2 * len(np.unique(labels))
+    return int(np.count_nonzero(np.diff(labels[np.lexsort((labels, times))]))) > 2 * len(np.unique(labels))
 
 
 def _parse(by: str, metadata: Metadata) -> list[_Column]:

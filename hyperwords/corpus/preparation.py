@@ -60,7 +60,7 @@ class Preparation:
     def of(cls, settings: Settings, clean: bool | None) -> Self:
         """The reading and the cleaning that the settings ask for. `Respelling` adds the replacements and phrases."""
         values = {name: getattr(settings, name) for name in (*_SOURCE, *(_CLEANING if clean else ()))}
-        return cls(**values, metadata=settings.metadata and settings.metadata.name, clean=clean)
+        return cls(**values, metadata=settings.metadata.name if settings.metadata else None, clean=clean)
 
     def then(self, later: "Preparation") -> "Preparation":
         """That of a text which was written out with this one, and read again with `later`."""

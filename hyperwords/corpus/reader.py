@@ -117,8 +117,8 @@ class CorpusReader:
             for some in gathered(starmap(self._read_small, alike), lambda each: len(each[0]) + 1, self._size):
                 texts, rows = zip(*some, strict=True)
                 self.waiting.append(Waiting(len(texts), as_columns(transposed(rows)), kind == "markup"))
-                texts = unwrap(texts) if self._unwraps and kind == "plain" else texts
-                yield _Extract(self._ending.encode().join([*texts, b""]), self.name, 1)
+                prose = unwrap(texts) if self._unwraps and kind == "plain" else texts
+                yield _Extract(self._ending.encode().join([*prose, b""]), self.name, 1)
 
     def _read_small(self, path: PathLike, about: dict[str, str], document: Document) -> tuple[bytes, dict[str, str]]:
         self.pages.extend(document.pages)

@@ -8,8 +8,9 @@ import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -99,7 +100,7 @@ def _place_of(table: Parameters, state: Sequence[np.ndarray]) -> tuple[object, .
 
 
 @contextmanager
-def _opened(path: Path, remedy: str) -> Iterator[tuple[BinaryIO, dict[str, Any]]]:
+def _opened(path: Path, remedy: str) -> Iterator[tuple[BufferedReader, dict[str, Any]]]:
     """Yield the file and its header. Whatever cannot be made sense of is reported as damage."""
     with path.open("rb") as file:
         try:

@@ -356,6 +356,6 @@ def _unknown_format(path: PathLike) -> InputError:
     return InputError(
         path,
         "this is not word2vec (text or binary), fastText .vec or GloVe text, in UTF-8; for GloVe's vectors.bin or a "
-        "fastText model that nearest cannot open, use the text that the tool writes; for other encodings, "
-        "text2numpy --encoding",
+        "fastText model that nearest cannot open, use the text that the tool writes; for another encoding, "
+        "convert it with `hyperwords text2numpy --encoding NAME`",
     )

@@ -42,7 +42,7 @@ def write_tables(text: Path, lines: int, folder: Path) -> list[Path]:
 
 def timed(path: Path, cpu: str | None) -> tuple[float, float, str]:
     wall, processor = time.perf_counter(), time.process_time()
-    digest = Corpus(path, cpu=cpu).digest
+    digest = Corpus(path, cpu=int(cpu) if cpu else None).digest
     return time.perf_counter() - wall, time.process_time() - processor, digest
 
 

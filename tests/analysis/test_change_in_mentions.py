@@ -69,7 +69,9 @@ def test_little_memory_gives_the_same_answer(rows, monkeypatch):
 
 
 def test_by_default_it_builds_one_model_of_all_the_text(cli, in_tmp, rows):
-    result = cli("drift", "--corpora", "--by", "year:1930", "--dim", 8, "--cpu", 1, "--json", write_speeches("s.csv", rows))
+    result = cli(
+        "drift", "--corpora", "--by", "year:1930", "--dim", 8, "--cpu", 1, "--json", write_speeches("s.csv", rows)
+    )
     first, second = map(json.loads, result.out.splitlines()[:2])
     assert {first["word"], second["word"]} == {"c0", "f0"} and first["flagged"] and first["measure"] == "mentions"
     assert first["distance"] >= second["distance"] and "blend" in result.err

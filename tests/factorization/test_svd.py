@@ -109,9 +109,10 @@ def test_a_matrix_larger_than_memory_stays_on_disk(tmp_path):
     np.testing.assert_allclose(factors.s**2, np.linalg.eigvalsh(dense.T @ dense)[:-3:-1], rtol=1e-3)
 
 
-def test_a_job_that_cannot_fit_is_refused():
-    with pytest.raises(HyperwordsError, match=r"needs [\d.]+T of memory.*--dim"):
-        svd(scipy.sparse.eye(2_000_000, dtype=np.float32), dim=500_000)
+def test_a_job_that_cannot_fit_is_refused(monkeypatch):
+    monkeypatch.setattr("hyperwords.native.memory.machine_memory", lambda: 2**34)
+    with pytest.raises(HyperwordsError, match=r"needs [\d.]+[GT] of memory.*`dim`"):
+        svd(scipy.sparse.eye(2_000_000, dtype=np.float32), dim=10_000)
 
 
 def test_another_solvers_process_need_not_find_the_package(tmp_path, monkeypatch):

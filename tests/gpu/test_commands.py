@@ -40,8 +40,15 @@ def test_corpus2vectors_writes_the_files_that_it_does_on_the_processor(cli, meth
     assert ours["settings"] == theirs["settings"]
     if method == "svd":
         assert np.load("gpu/svd.s.npy") == pytest.approx(np.load("processor/svd.s.npy"), rel=1e-5)
-    else:
+    elif method != "blend":  # Its outputs do not start at zero, so its loss hangs on the negatives, which differ.
         assert ours["losses"] == pytest.approx(theirs["losses"], rel=0.2 if method == "glove" else 0.02)
+
+
+def test_blend_starts_from_the_same_svd(cli):
+    for folder, device in {"processor": (), "gpu": CUDA}.items():
+        cli("corpus2vectors", *SMALL, "--sub", 0, "--epochs", 1, "--alpha", 1e-9, *device, "text", folder)
+    ours, theirs = (np.load(f"{folder}/blend.words.npy") for folder in ("gpu", "processor"))
+    assert ours @ ours.T == pytest.approx(theirs @ theirs.T, abs=1e-3)
 
 
 @pytest.mark.parametrize("source", ["pairs", "counts"])

@@ -44,7 +44,7 @@ def test_a_thread_that_the_system_refuses_is_one_line(monkeypatch):
         raise RuntimeError("can't start new thread")
 
     monkeypatch.setattr(threading.Thread, "start", refuse)
-    with pytest.raises(HyperwordsError, match=r"256 threads.*lower --cpu"):
+    with pytest.raises(HyperwordsError, match=r"256 threads.*lower `cpu`"):
         list(ordered_map(str, range(9), 256))
 
 

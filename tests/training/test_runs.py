@@ -31,7 +31,7 @@ def run(cli, in_tmp):
             words = ["glove", data or "counts"]
         else:
             words = ["sgns", "--neg", small_settings(trainer).k, f"--{trainer}", data or trainer]
-        return cli(*words, out, "--dim", 8, "--epochs", 1, "--cpu", 1, *flags, code=code)
+        return cli(*words, out, "--preset", "vanilla", "--dim", 8, "--epochs", 1, "--cpu", 1, *flags, code=code)
 
     return run
 
@@ -86,7 +86,6 @@ def test_a_run_saves_its_tables_and_its_falling_losses(run, trainer):
     losses = json.loads(Path("out.json").read_text())["losses"]
     assert len(losses) == 3 and losses[0] > losses[2] > 0
     assert f"epoch 3 of 3: mean loss {losses[2]:.5g}" in shown
-    assert "--preset recommended" in shown
 
 
 @pytest.mark.parametrize("method", WINDOW_METHODS)
@@ -115,7 +114,7 @@ def test_a_checkpoint_of_another_run_is_refused_and_kept(run, interrupted):
     interrupted("sgns", "--epochs", 2)
     saved = files_of("out")
     write_corpus(Path("other"), LINES[::-1])
-    assert "differs in the training data" in run("sgns", "--epochs", 2, "--resume", data="other", code=1).error
+    assert "data is not what it was" in run("sgns", "--epochs", 2, "--resume", data="other", code=1).error
     assert "differs in the method" in run("cbow", "--epochs", 2, "--resume", code=1).error
     assert "differs in --win, --epochs" in run("sgns", "--epochs", 3, "--win", 1, "--resume", code=1).error
     assert files_of("out") == saved
@@ -129,7 +128,7 @@ def test_a_checkpoint_of_other_piped_data_is_refused(run, interrupted, monkeypat
     feed(monkeypatch, data)
     interrupted(trainer, "--epochs", 2, data="-")
     feed(monkeypatch, data + data.splitlines(keepends=True)[0])
-    assert "differs in the training data" in run(trainer, "--epochs", 2, "--resume", data="-", code=1).error
+    assert "data is not what it was" in run(trainer, "--epochs", 2, "--resume", data="-", code=1).error
     feed(monkeypatch, data)
     assert "resuming" in run(trainer, "--epochs", 2, "--resume", data="-").err
 
@@ -145,7 +144,7 @@ def test_standard_input_serves_several_epochs(run, monkeypatch):
     run("sgns", "--epochs", 3, out="file")
     feed(monkeypatch, Path("corpus").read_bytes())
     run("sgns", "--epochs", 3, data="-")
-    assert files_of("out") == files_of("file")
+    assert files_of("out") | {".json": None} == files_of("file") | {".json": None}  # The sidecar names the corpus.
 
 
 @pytest.mark.parametrize("trainer", ["sgns", "dsg", "cwin", "glove"])
@@ -209,9 +208,9 @@ def test_a_flag_that_cannot_be_honoured_is_refused_before_any_reading(cli, in_tm
 
 @pytest.mark.parametrize("trainer", ["sgns", "cwin", "glove", "pairs"])
 def test_a_job_that_cannot_fit_is_refused_with_its_size(run, monkeypatch, trainer):
-    monkeypatch.setattr(memory, "machine_memory", lambda: 2**24)
-    error = run(trainer, "--dim", 100_000, code=1).error
-    assert "M of memory, and this run may use 16M; lower --dim" in error
+    monkeypatch.setattr(memory, "machine_memory", lambda: 2**21)
+    error = run(trainer, "--dim", 10_000, code=1).error
+    assert "M of memory, and this run may use 2M; lower --dim" in error
 
 
 def test_the_copies_of_a_deterministic_run_count_toward_its_memory(run, monkeypatch):
