@@ -186,8 +186,6 @@ def saving(path: PathLike | None, form: str, record: Record) -> Iterator[tuple[C
                 stream.write(piece)
                 digest.update(piece)
             if draft.pending:
-                if form not in FIGURE_FORMS and any(each.preparation["replaced"] for each in record.corpora):
-                    log.warning("quotations are as printed, before --replace; if that hides names, check %s", path)
                 draft.notes |= record.sidecar() | {"output_sha256": digest.hexdigest()}
                 # The record has the inputs' own digests, so a large corpus need not be read again.
                 inputs = [draft.notes[name] for name in ("vectors", "corpora", "word_lists", "files_sha256")]

@@ -1,10 +1,13 @@
 """The one class for a text that has been read, and the one way into it."""
 
 import os
+import re
 import shlex
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeGuard, Union, Unpack
 
@@ -36,6 +39,7 @@ from hyperwords.settings import CLEANING, OPTIONS, READING, RESOURCES, RESPELLIN
 CorpusSource = Union[PathLike, "Corpus", Iterable[str | Path | Iterable[str] | Mapping[str, Any]]]
 
 _SLOW_SECONDS = 10
+_WORD = re.compile(r"[^\W_]+")
 _TOKENS_QUOTED_AT_ONCE = 2**18
 
 
@@ -116,7 +120,8 @@ class Corpus:
     def quote(self, starts: ArrayLike, stops: ArrayLike | None = None, width: int = 10) -> Iterator[Quotation]:
         """The printed text of the tokens from each start up to its stop, or of one token, with `width` on each side.
 
-        A passage ends where its document does. Token lists have no printed text, so there the tokens are shown.
+        A passage ends where its document does. Its tokens are shown where it has a name that `replace` hides, and for
+        token lists, which have no printed text.
         """
         starts = np.asarray(starts, np.int64).ravel()
         stops = starts + 1 if stops is None else np.asarray(stops, np.int64).ravel()
@@ -143,9 +148,25 @@ class Corpus:
         ]
         places, printed = np.column_stack(edges), self.encoded.printed
         excerpts = printed.excerpts(places) if printed else map(self._tokens_as_text, places.tolist())
+        if printed and self.preparation.pseudonyms:
+            excerpts = map(self._without_names, excerpts, places.tolist())
         rows = self.documents.metadata.take(documents).rows()
         for excerpt, document, about in zip(excerpts, documents.tolist(), rows, strict=True):
             yield Quotation(*excerpt, document, about)
+
+    def _without_names(self, excerpt: Excerpt, places: list[int]) -> Excerpt:
+        """Where the tokens have a pseudonym that the printed text lacks, they are shown in its place."""
+        tokens = self._tokens_as_text(places)
+        ours, theirs = (
+            Counter(_WORD.findall((each.left + each.match + each.right).casefold())) for each in (tokens, excerpt)
+        )
+        if self._pseudonyms.isdisjoint(ours - theirs):
+            return excerpt
+        return excerpt._replace(left=tokens.left, match=tokens.match, right=tokens.right)
+
+    @cached_property
+    def _pseudonyms(self) -> set[str]:
+        return set(_WORD.findall(" ".join(self.preparation.pseudonyms).casefold()))
 
     def _tokens_as_text(self, places: list[int]) -> Excerpt:
         first, start, stop, last = places

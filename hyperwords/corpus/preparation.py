@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -81,6 +82,11 @@ class Preparation:
     def unwraps(self) -> bool:
         """Whether the lines of wrapped prose are joined before it is cleaned."""
         return bool(self.clean) and self.lines == "auto" and not self.ascii
+
+    @cached_property
+    def pseudonyms(self) -> frozenset[str]:
+        """The replacements that hide a word, as person1 does, and are not just another spelling of it."""
+        return frozenset(new for old, new in self.replacements.items() if not _is_respelling(old, new))
 
     # Tokens
 
@@ -305,3 +311,9 @@ def _both_differ(first: object, second: object) -> bool:
 
 def _write_list(path: Path, entries: object) -> None:
     path.write_text(json.dumps(entries, indent=0), "ascii")
+
+
+def _is_respelling(old: str, new: str) -> bool:
+    """Half of the letters are kept, in their order, and no number is added."""
+    is_numbered = any(map(str.isdigit, new)) and not any(map(str.isdigit, old))
+    return not is_numbered and SequenceMatcher(None, old.casefold(), new.casefold()).ratio() >= 0.5

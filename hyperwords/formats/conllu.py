@@ -76,7 +76,7 @@ def _conllu_sentences(path: PathLike, encoding: str, field: str) -> Iterator[_Se
             problem = f"a line of CoNLL-U has a number and {_FIELDS_IN_A_LINE - 1} more fields, after tabs; mend it"
             raise InputError(path, problem, number)
     if has_words and not has_field:
-        raise InputError(path, f"its column of {field} is empty, with `_` for every word; drop --text {field}")
+        raise InputError(path, f"its column of {field} is empty, with `_` for every word; drop --text {field!r}")
 
 
 def _vertical_sentences(path: PathLike, encoding: str, field: str) -> Iterator[_Sentence]:
@@ -90,9 +90,11 @@ def _vertical_sentences(path: PathLike, encoding: str, field: str) -> Iterator[_
             words = []
         if not tag and line.strip():
             if column is None:
-                raise InputError(path, f"this file does not say which of its fields is {field!r}; drop --text {field}")
+                raise InputError(
+                    path, f"this file does not say which field is {field!r}; drop --text {field!r}"
+                )
             if column >= len(fields := line.split("\t")):
-                raise InputError(path, f"this word has no {field}; mend the line, or drop --text {field}", number)
+                raise InputError(path, f"this word has no {field}; mend the line, or drop --text {field!r}", number)
             words.append(html.unescape(fields[column].strip()))
         elif named := _FIELD_NAMES.match(line):
             column = names.index(field) if field in (names := named[1].lower().split()) else column

@@ -204,7 +204,7 @@ def _included(element: XmlElement) -> set[str]:
 
 def _work(document: XmlElement, lemmas: bool, path: PathLike) -> Work:
     if lemmas and not _find(document, "t:text/descendant::*[@lemma][1]"):
-        raise InputError(path, "no word here has a lemma; drop --text lemma")
+        raise InputError(path, "no word here has a lemma; drop --text 'lemma'")
     titles = next(filter(None, (_find(document, each) for each in _TITLES)), [])
     authors = next(filter(None, (_find(document, each) for each in _AUTHORS)), [])
     author = "; ".join(filter(None, dict.fromkeys(map(_name_of, authors))))

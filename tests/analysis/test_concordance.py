@@ -25,6 +25,23 @@ def test_a_hit_is_printed_text_with_its_columns_and_its_line(cli, in_tmp):
     assert (second["line"], second["about"], third["left"]) == (2, {"year": "1881"}, "No “")
 
 
+@pytest.mark.parametrize("phrases", [None, ["person1 has"]])
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("Such Vertue, he said.", "Such Vertue, he said."),
+        ("The Name is, he said.", "The Name is, he said."),
+        ("Mary SMITH has Vertue, he said.", "person1 has virtue he said"),
+        ("Peterson has, he said.", "person1 has he said"),
+        ("A name: James, he said.", "a name name he said"),
+    ],
+)
+def test_an_old_spelling_is_quoted_as_printed_and_a_hidden_name_never_is(text, shown, phrases):
+    table = {"Vertue": "virtue", "Mary Smith": "person1", "Peterson": "person1", "James": "NAME", "Wood": "NAME"}
+    (hit,) = concordance([text], "said", replace=table, phrases=phrases)
+    assert (hit["left"] + hit["match"] + hit["right"]).replace("_", " ") == shown and hit["line"] == 1
+
+
 def test_in_tei_a_hit_has_its_page_and_paragraph(tmp_path):
     (tmp_path / "a.xml").write_text(TEI, "utf-8")
     (hit,) = result = concordance(tmp_path / "a.xml", "dann freiheit")

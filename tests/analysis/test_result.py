@@ -124,16 +124,16 @@ def test_a_point_with_no_interval_is_hollow_and_the_key_says_so():
     assert [text.get_text() for text in axes.get_legend().texts][-1] == "No interval: too few units"
 
 
-def test_a_page_from_python_has_the_quotation_the_corpus_and_no_table_of_replacements(tmp_path, caplog):
+def test_a_page_from_python_has_the_quotation_the_corpus_and_no_hidden_name(tmp_path):
     rows = [{"text": "Mr. Smith <b>spoke</b> first.", "year": 1900}, {"text": "Other words.", "year": 1800}]
     found = openings(rows, where="year>1850", replace={"smith": "person1"})
     page = html.fromstring(found.save(tmp_path / "a.html").read_bytes())
-    assert page.findtext(".//mark") == "Mr" and page.findtext(".//cite").startswith("1900")
+    assert page.findtext(".//mark") == "mr" and page.findtext(".//cite").startswith("1900")
     assert "where year>1850, with 1 document and" in page.text_content()
     assert page.find(".//pre").text_content().startswith("hyperwords.analysis.openings(corpus=")
     assert "smith" not in (tmp_path / "a.html.json").read_text().lower()
     assert sidecar(tmp_path / "a.html")["corpora"][0]["preparation"]["replaced"]
-    assert "if that hides names, check" in caplog.text
+    assert "person1" in page.text_content() and "smith" not in page.text_content().lower()
     assert "<blockquote" in found._repr_html_()
 
 
