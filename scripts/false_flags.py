@@ -54,6 +54,10 @@ def designs(corpus: hw.Corpus, speaker: str, random: np.random.Generator) -> dic
         chosen = np.isin(speakers, random.permutation(np.unique(speakers))[::2])
         return [corpus.take(chosen), corpus.take(~chosen)]
 
+    def in_turn() -> list[hw.Corpus]:
+        order = np.argsort(random.permutation(speakers.max() + 1)[speakers], kind="stable")
+        return [corpus.take(np.sort(rows)) for rows in np.array_split(order, 12)]
+
     def tenth(text: list[str]) -> list[str]:
         return text[random.integers(len(text) - len(text) // 10) :][: len(text) // 10]
 
@@ -68,6 +72,7 @@ def designs(corpus: hw.Corpus, speaker: str, random: np.random.Generator) -> dic
     return {
         "two halves": lambda: list(map(corpus.take, dealt(2))),
         f"the label belongs to the {speaker}": by_speaker,
+        f"twelve periods, through which each {speaker} follows another": in_turn,
         "every document is there twice": lambda: [corpus.take(np.tile(rows, 2)) for rows in dealt(2)],
         "five documents against the rest": lambda: list(map(corpus.take, dealt([5]))),
         "eight periods": lambda: list(map(corpus.take, dealt(8))),

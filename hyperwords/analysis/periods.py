@@ -49,6 +49,8 @@ class Periods:
             self.names, self.ordered = list(names), True
             self.codes = np.repeat(np.arange(len(corpora)), [len(each.documents) for each in corpora])
             labels = [Variable("period", self.names, self.codes, ordered=True)]
+        if self.ordered:  # A test takes all periods before a date together, so each need not have speakers enough.
+            labels = [label._replace(numbers=label.codes) for label in labels]
         self.units = choose_units(self.corpus.documents, unit, labels)
         self._in_passages = unit is None and any(each.documents.name == "line" for each in corpora)
 

@@ -48,6 +48,12 @@ def test_a_change_is_flagged_dated_described_and_quoted(rows):
     assert [(each.word, each.elsewhere) for each in result.vanished] == [("wireless", 0)]
 
 
+def test_speakers_are_the_unit_of_short_periods_that_each_have_only_one_or_two(rows):
+    spoken = [row | {"speaker": f"s{(at + 1) // 4}"} for at, row in enumerate(rows)]
+    result = drift(spoken, by="year/4", vectors=VECTORS)
+    assert (result.unit, result.units) == ("speaker", 11) and "only a difference" not in str(result)
+
+
 def test_one_document_alone_flags_a_word_only_if_lines_are_shuffled(rows):
     assert not {"a1", "g1"} & flagged(drift(rows, by="year:1930", vectors=VECTORS))
     assert {"a1", "g1"} <= flagged(drift(rows, by="year:1930", vectors=VECTORS, unit="line"))
