@@ -21,7 +21,7 @@ _CLUSTERS = 18
 _MENTIONS_FOR_A_CLUSTER = 12
 _PRECISION = 36  # Of the mixture's normal parts. The lower it is, the more a doubtful mention follows the crowd.
 _LEAST_SHARE, _FEWEST_MENTIONS = 0.025, 5
-# A logistic regression for whether two clusters are one sense, in units of their cosine. docs/mentions.md has its data.
+# A logistic regression for whether two clusters are one sense, in units of their cosine. docs/mentions.md scores it.
 _BASE, _FOR_COHESION, _FOR_NEARNESS, _FOR_SIZE = -0.245, 0.53, 0.34, 0.046
 _USUAL_NEARNESS = 0.4  # For a word that has no vector
 _RIDGE = 2
