@@ -34,7 +34,7 @@ def marked(vectors: hw.WordVectors, table: hw.Corpus, seed: int) -> None:
 
 
 def paired(vectors: hw.WordVectors, corpus: hw.Corpus, pairs: int, seed: int) -> None:
-    """The rarer word is found if most of its mentions are in senses where it is the commoner, and other senses remain."""
+    """The rarer word is found if most of its mentions are in senses where it leads, and other senses remain."""
     random = np.random.default_rng(seed)
     for share in (0.5, 0.2, 0.05):
         found = 0

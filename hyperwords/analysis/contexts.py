@@ -9,11 +9,6 @@ from hyperwords.formats.arrays import unit_rows
 from hyperwords.native.jit import kernel
 from hyperwords.vectors.word_vectors import WordVectors
 
-ARORA = (
-    "Arora, S., Liang, Y. and Ma, T. (2017). A simple but tough-to-beat baseline for sentence embeddings. "
-    "Proceedings of ICLR."
-)
-
 _SMOOTHING = 1e-3  # A word of this frequency has half the weight of a very rare one (Arora, Liang & Ma 2017).
 _MOST_WORDS = 100_000  # The corpus's most frequent. Rarer ones would add memory, and few contexts have them.
 _WORDS_TO_WHITEN_ON = 20_000

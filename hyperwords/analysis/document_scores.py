@@ -23,7 +23,7 @@ from hyperwords.analysis.figures.canvas import GREY, colour, few, plain
 from hyperwords.analysis.figures.estimates import Estimate, draw_groups, draw_rows, fit_rows
 from hyperwords.analysis.regression import HELD_FIXED, Pooling, predictors_named, terms, time_notes
 from hyperwords.analysis.result import Result, blockquote, title_of
-from hyperwords.analysis.sif import DocumentVectors
+from hyperwords.analysis.sif import ARORA, DocumentVectors
 from hyperwords.analysis.word_lists import find
 from hyperwords.corpus.corpus import CorpusSource
 from hyperwords.corpus.documents import Documents
@@ -48,10 +48,6 @@ from hyperwords.progress import log
 from hyperwords.rendering.elements import Blockquote, Element, Paragraph, Table, show, show_interval
 from hyperwords.vectors.word_vectors import VectorsLike
 
-ARORA = (
-    "Arora, S., Liang, Y. and Ma, T. (2017). A simple but tough-to-beat baseline for sentence embeddings. "
-    "International Conference on Learning Representations."
-)
 BELL = (
     "Bell, R. M. and McCaffrey, D. F. (2002). Bias reduction in standard errors for linear regression with "
     "multi-stage samples. Survey Methodology 28(2), 169\u2013181."

@@ -10,12 +10,13 @@ from typing import Annotated, Any, Unpack
 import numpy as np
 
 from hyperwords.analysis.arguments import Positive, analysis, open_corpus, open_vectors, open_words
-from hyperwords.analysis.contexts import ARORA, WeightedContexts
+from hyperwords.analysis.contexts import WeightedContexts
 from hyperwords.analysis.figures.canvas import COLOURS, few
 from hyperwords.analysis.figures.estimates import Estimate, draw_groups
 from hyperwords.analysis.mentions import Mentions, Query, ids_around
 from hyperwords.analysis.result import Result, blockquote
 from hyperwords.analysis.shares import KORN, MentionCounts
+from hyperwords.analysis.sif import ARORA
 from hyperwords.analysis.word_lists import find
 from hyperwords.corpus.corpus import Corpus, CorpusSource
 from hyperwords.corpus.groups import MIN_UNITS, Groups, Units, choose_units, counted_units, groups_of, one_unit

@@ -11,6 +11,11 @@ from hyperwords.formats.arrays import ArrayFile
 from hyperwords.native.threads import ordered_map
 from hyperwords.progress import progress
 
+ARORA = (
+    "Arora, S., Liang, Y. and Ma, T. (2017). A simple but tough-to-beat baseline for sentence embeddings. "
+    "International Conference on Learning Representations."
+)
+
 DOCUMENTS_AT_ONCE = 2**12
 
 _SMOOTHING = 1e-3  # The paper's a: a word of this frequency has half the weight of a very rare one.

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hyperwords.analysis.alignment import HAMILTON
-from hyperwords.analysis.contexts import ARORA
 from hyperwords.analysis.figures.canvas import GREY, WIDTH, colour, plain
 from hyperwords.analysis.figures.labels import Label, fix_layout, frame_labels, place_labels
 from hyperwords.analysis.result import Result, blockquote
+from hyperwords.analysis.sif import ARORA
 from hyperwords.corpus.groups import counted_units
 from hyperwords.corpus.printed import Quotation
 from hyperwords.formats.arrays import unit_rows

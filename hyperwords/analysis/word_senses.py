@@ -8,13 +8,14 @@ from typing import Any, Unpack
 import numpy as np
 
 from hyperwords.analysis.arguments import Count, Positive, Seed, analysis, open_corpus, open_vectors, open_words
-from hyperwords.analysis.contexts import ARORA, WeightedContexts
+from hyperwords.analysis.contexts import WeightedContexts
 from hyperwords.analysis.figures.canvas import few
 from hyperwords.analysis.figures.estimates import Estimate, draw_groups, draw_series
 from hyperwords.analysis.mentions import Mentions, Query, draws_at, sum_by
 from hyperwords.analysis.result import Result, blockquote
 from hyperwords.analysis.sense_clusters import DRAWS, RUNS, Points, find_senses
 from hyperwords.analysis.shares import KORN, MentionCounts
+from hyperwords.analysis.sif import ARORA
 from hyperwords.corpus.corpus import CorpusSource
 from hyperwords.corpus.groups import MIN_UNITS, MOST_GROUPS, Groups, choose_units, counted_units, groups_of, one_unit
 from hyperwords.corpus.printed import Quotation
@@ -120,6 +121,10 @@ class Senses(Result):
     def works(self) -> list[str]:
         return [ARORA, _HENNIG, KORN]
 
+    @property
+    def has_figure(self) -> bool:
+        return len(self.senses) > 1
+
     def draw(self, figure: Any) -> None:
         scale = "Share of the word's mentions"
         options: dict[str, Any] = {"percent": True, "lacking": f"fewer than {counted_units(MIN_UNITS, self.unit)}"}
@@ -201,7 +206,8 @@ def senses(
             )
         )
         for name, part in zip(groups.names, tally.shares(hits, totals, groups), strict=True) if groups else ():
-            shares.append(SenseShare(name, at + 1, part.hits, part.value, part.interval))
+            interval = Interval(1, 1) if part.interval and len(recurs) == 1 else part.interval  # The senses are given.
+            shares.append(SenseShare(name, at + 1, part.hits, part.value, interval))
     notes = list(units.notes)
     if left_out := tally.counts[0].sum():
         notes.append(f"Mentions with no known word near them have no sense: {left_out:,} in all.")

@@ -278,8 +278,11 @@ def _candidates(metadata: Metadata, by: Sequence[Variable], counted: np.ndarray)
         for step in _YEARS_IN_A_STRETCH if recurring else ():
             codes = np.unique(year.numbers // step, return_inverse=True)[1]
             consider(Variable(f"{year.name}/{step}", [], np.where(year.codes < 0, -1, codes)), recurring, _NEARLY_ALL)
-    found.sort(key=lambda pair: (pair[0].column.name in own, -min(pair[1], _NEARLY_ALL), pair[0].unit_count))
-    return [each for each, _ in found]
+
+    def rank(each: _Candidate, share: float) -> tuple[bool, float, int, bool]:
+        return each.column.name in own, -min(share, _NEARLY_ALL), each.unit_count, each.column is not year
+
+    return [each for each, _ in sorted(found, key=lambda pair: rank(*pair))]
 
 
 def _recurs(labels: np.ndarray, times: np.ndarray) -> bool:

@@ -90,9 +90,7 @@ def _vertical_sentences(path: PathLike, encoding: str, field: str) -> Iterator[_
             words = []
         if not tag and line.strip():
             if column is None:
-                raise InputError(
-                    path, f"this file does not say which field is {field!r}; drop --text {field!r}"
-                )
+                raise InputError(path, f"this file does not say which field is {field!r}; drop --text {field!r}")
             if column >= len(fields := line.split("\t")):
                 raise InputError(path, f"this word has no {field}; mend the line, or drop --text {field!r}", number)
             words.append(html.unescape(fields[column].strip()))

@@ -134,3 +134,8 @@ def test_speakers_who_lean_to_a_label_are_units_and_those_who_do_not_are_seldom(
 def test_a_column_that_spans_the_groups_with_too_few_values_to_test_is_not_the_unit(corpus_of):
     kind = AT // 24
     assert units(corpus_of(kind=kind, party=np.array([*"LR"])[(kind + (AT % 24 == 0)) % 2]), "party").name == "document"
+
+
+def test_the_year_comes_before_a_date_that_only_repeats_it(corpus_of):
+    year = 1900 + AT // 4
+    assert units(corpus_of(date=year, year=year), "year:1912").name == "year"
