@@ -59,7 +59,8 @@ def designs(corpus: hw.Corpus, speaker: str, random: np.random.Generator) -> dic
         return [corpus.take(np.sort(rows)) for rows in np.array_split(order, 12)]
 
     def tenth(text: list[str]) -> list[str]:
-        return text[random.integers(len(text) - len(text) // 10) :][: len(text) // 10]
+        """It may go round the end, or greetings and farewells would be rarer than they are in whole speeches."""
+        return (text + text)[random.integers(len(text)) :][: len(text) // 10]
 
     def with_excerpts() -> list[hw.Corpus]:
         whole, cut = ([texts[row] for row in rows] for rows in dealt(2))

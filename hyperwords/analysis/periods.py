@@ -14,7 +14,8 @@ from hyperwords.corpus.groups import MIN_UNITS, MOST_GROUPS, Variable, choose_un
 from hyperwords.corpus.samples import join_corpora
 from hyperwords.errors import InputError
 
-_PASSAGES = 100  # Into which plain lines are gathered
+_PASSAGES = 50  # Into which plain lines are gathered. With more, one long text fills several, and causes false flags.
+_LONG_LINE = 1_000  # Tokens. Lines that are so long on average are whole documents.
 _MOST_UNITS = 5_000  # More add time and memory, and next to no power.
 _RUNS_IN_A_PERIOD = 10  # At least, where units are gathered
 _REPEATS_IN_A_ROW = 1_000  # After so many shuffles that have come before, there are taken to be no more.
@@ -52,7 +53,8 @@ class Periods:
         if self.ordered:  # A test takes all periods before a date together, so each need not have speakers enough.
             labels = [label._replace(numbers=label.codes) for label in labels]
         self.units = choose_units(self.corpus.documents, unit, labels)
-        self._in_passages = unit is None and any(each.documents.name == "line" for each in corpora)
+        plain = (each for each in corpora if each.documents.name == "line")
+        self._in_passages = unit is None and any(len(each.ids) < _LONG_LINE * len(each.documents) for each in plain)
 
     def __len__(self) -> int:
         return len(self.names)

@@ -54,6 +54,15 @@ def test_speakers_are_the_unit_of_short_periods_that_each_have_only_one_or_two(r
     assert (result.unit, result.units) == ("speaker", 11) and "only a difference" not in str(result)
 
 
+@pytest.mark.parametrize(("between", "is_gathered"), [("\n", True), (" ", False)])
+def test_plain_lines_are_shuffled_in_runs_unless_each_is_a_document(tmp_path, between, is_gathered):
+    for name, first in {"a": 0, "b": 40}.items():
+        texts = (speech(first + at, 200).replace("\n", between) for at in range(40))
+        (tmp_path / name).write_text("\n".join(texts))
+    result = drift([tmp_path / "a", tmp_path / "b"], corpora=True, vectors=VECTORS)
+    assert ("runs of neighbours" in str(result)) == is_gathered
+
+
 def test_one_document_alone_flags_a_word_only_if_lines_are_shuffled(rows):
     assert not {"a1", "g1"} & flagged(drift(rows, by="year:1930", vectors=VECTORS))
     assert {"a1", "g1"} <= flagged(drift(rows, by="year:1930", vectors=VECTORS, unit="line"))
