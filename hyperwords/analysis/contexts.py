@@ -5,7 +5,6 @@ import numpy as np
 from hyperwords.analysis.embedded import EmbeddedCorpus
 from hyperwords.analysis.mentions import Mentions, ids_around
 from hyperwords.corpus.corpus import Corpus
-from hyperwords.formats.arrays import unit_rows
 from hyperwords.native.jit import kernel
 from hyperwords.vectors.word_vectors import WordVectors
 
@@ -40,7 +39,9 @@ class WeightedContexts:
         self.centre, top = shares @ vectors.unit / shares.sum(), np.argsort(-usual, kind="stable")[:_WORDS_TO_WHITEN_ON]
         scaled = (vectors.unit[top] - self.centre) * np.sqrt(shares[top, None] / shares.sum())
         self._scatter = scaled.T @ scaled
-        self.table = unit_rows(vectors.unit[rows[self.ids]] - self.centre)
+        self.table = vectors.unit.take(rows[self.ids], axis=0)
+        self.table -= self.centre  # In place, since each copy of a library's words takes a tenth of a second.
+        self.table /= np.sqrt(np.einsum("ij,ij->i", self.table, self.table)).clip(1e-30)[:, None]
         self.frequencies, self.weights = frequencies[rows[self.ids]], weights[rows[self.ids]].astype(np.float32)
         nearness = np.arange(1, win + 1, dtype=np.float32) / win
         self._nearness = np.concatenate([nearness, nearness[::-1]])

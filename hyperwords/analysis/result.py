@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -156,7 +157,11 @@ def blockquote(quotation: "Quotation") -> Blockquote:
 
 def title_of(columns: Mapping[str, str]) -> str:
     """A few of a document's values, to know it by. One that is part of another, as a year is of a date, is left out."""
-    values = list(dict.fromkeys(filter(None, columns.values())))
+    return _title(tuple(dict.fromkeys(filter(None, columns.values()))))
+
+
+@lru_cache  # A document's hits come one after another.
+def _title(values: tuple[str, ...]) -> str:
     whole = [each for each in values if not any(each != other and other.startswith(each) for other in values)]
     return ", ".join(textwrap.shorten(each, _LONGEST_VALUE, placeholder="…") for each in whole[:3])
 
