@@ -85,6 +85,10 @@ class Concordance(Result):
     def as_json(self) -> Iterator[Any]:
         return self.rows()
 
+    @property
+    def is_listing(self) -> bool:
+        return not self._by
+
     def elements(self) -> Iterator[Element]:
         corpus, listed = self._query.corpus, self.count if self._listed is None or self._by else len(self._listed)
         documents = counted_units(self.documents, corpus.documents.name)

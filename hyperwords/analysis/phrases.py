@@ -46,6 +46,10 @@ class PhraseList(Result):
     def rows(self) -> Iterable[Phrase]:
         return (replace(each, npmi=round(each.npmi, 4), mikolov=round(each.mikolov, 2)) for each in self.phrases)
 
+    @property
+    def is_listing(self) -> bool:
+        return True
+
     def elements(self) -> Iterable[Element]:
         rows = [[each.phrase, str(each.count), f"{each.npmi:.4f}", f"{each.mikolov:.2f}"] for each in self.phrases]
         yield Table(["phrase", "count", "npmi", "mikolov"], rows, "<>>>")

@@ -84,6 +84,11 @@ class Result(ABC):
     def has_figure(self) -> bool:
         return type(self).draw is not Result.draw
 
+    @property
+    def is_listing(self) -> bool:
+        """Whether its text is only its rows, of which there may be thousands. With `-o`, they are not printed too."""
+        return False
+
     def save(self, path: PathLike) -> Path:
         """Write it as the name's ending says: .csv, .tsv, .json, .jsonl, .html or .txt, or .png, .svg or .pdf."""
         with saving(path, form_of(path, FORMS + FIGURE_FORMS), self.record) as (write, _):

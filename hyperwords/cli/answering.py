@@ -55,6 +55,8 @@ def answer(
         for write, draft, pick in writers:
             if not draft.pending:  # A reader such as `head` may close the pipe, and the files must not go with it.
                 commit(*(draft for _, draft, _ in writers))
+                if result.is_listing and printed == "txt" and call.get("-o") not in (None, "-"):
+                    continue
             write(pick(result))
     return result
 

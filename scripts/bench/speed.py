@@ -91,7 +91,7 @@ class Bench:
         except (HyperwordsError, OSError, ValueError) as error:  # The time is still worth keeping.
             say(f"    {error}")
             quality = "not scored"
-        figure = re.search(r"^figure (\S+)", median.output, re.MULTILINE)
+        figure = re.search(r"^figure ([\d.e-]+)$", median.output, re.MULTILINE)
         times = [run.seconds for run in runs]
         return asdict(median) | {"quality": quality, "figure": figure and float(figure[1]), "all_seconds": times}
 

@@ -42,6 +42,15 @@ def test_an_old_spelling_is_quoted_as_printed_and_a_hidden_name_never_is(text, s
     assert (hit["left"] + hit["match"] + hit["right"]).replace("_", " ") == shown and hit["line"] == 1
 
 
+@pytest.mark.parametrize("line", ["concordance s.csv crim*", "phrases --min-count 1 s.csv"])
+def test_a_list_that_goes_to_a_file_is_not_printed_too(cli, in_tmp, line):
+    parties.write_speeches("s.csv", ROWS)
+    assert (
+        cli(*line.split(), "-o", "rows.csv").out == "" and "crime" in (in_tmp / "rows.csv").read_text("utf-8").lower()
+    )
+    assert "crime" in cli(*line.split(), "-o", "-").out.lower()
+
+
 def test_in_tei_a_hit_has_its_page_and_paragraph(tmp_path):
     (tmp_path / "a.xml").write_text(TEI, "utf-8")
     (hit,) = result = concordance(tmp_path / "a.xml", "dann freiheit")

@@ -87,7 +87,8 @@ def test_a_commands_own_flags_are_keywords(name):
 
 @pytest.mark.parametrize("line", CASES)
 def test_the_sidecar_repeats_the_run_elsewhere_as_a_command_and_in_python(cli, inputs, in_tmp, line):
-    assert cli(*words_of(line, inputs), "--cpu", 1, "-o", "a.csv").out
+    printed = cli(*words_of(line, inputs), "--cpu", 1, "-o", "a.csv").out
+    assert bool(printed) == (not line.startswith("concordance") or "--by" in line)
     first, rows = sidecar("a.csv"), read_sheet("a.csv")
     assert rows and SECRET not in json.dumps([first, rows]) and "person1" not in json.dumps(first)
     assert not [cell for row in rows for cell in (*row, *row.values()) if cell.startswith(("=", "+", "@"))]
