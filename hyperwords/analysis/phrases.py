@@ -29,7 +29,7 @@ def find_phrases(
     """
     min_count, threshold = Whole(1, 10**12).read("--min-count", min_count), Real(-1, 1).read("--threshold", threshold)
     typed = [] if connectors == "none" else [word for each in read_words(connectors) for word in each.split()]
-    text = open_corpus(corpus, **flags)
+    text = open_corpus(corpus, quotable=False, **flags)
     return list(phrases_of(text.encoded, text.runtime, min_count, threshold, text.preparation.spell(typed)).values())
 
 

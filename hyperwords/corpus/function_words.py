@@ -43,16 +43,20 @@ class FunctionWords:
 
 def burstiness(counts: np.ndarray, ids: ArrayFile) -> np.ndarray:
     """For each of the first words, how far its mean log gap falls short of that of a word that is strewn at random."""
-    last, logs = np.full(len(counts), -1, np.int64), np.zeros(len(counts))
+    last, products, logs = np.full(len(counts), -1, np.int64), np.ones(len(counts)), np.zeros(len(counts))
     for span in spans_of(ids):
-        _add_log_gaps(ids.read(span.start, span.stop), span.start, last, logs)
-    return np.log(len(ids) / counts) - np.euler_gamma - logs / counts
+        _add_log_gaps(ids.read(span.start, span.stop), span.start, last, products, logs)
+    return np.log(len(ids) / counts) - np.euler_gamma - (logs + np.log(products)) / counts
 
 
 @kernel
-def _add_log_gaps(ids: np.ndarray, start: int, last: np.ndarray, logs: np.ndarray) -> None:
+def _add_log_gaps(ids: np.ndarray, start: int, last: np.ndarray, products: np.ndarray, logs: np.ndarray) -> None:
+    """The gaps are multiplied until a float is nearly full, since a logarithm for each token is slow."""
     for at in range(len(ids)):
         word = ids[at] & ID_MASK
         if word < len(last):
-            logs[word] += np.log(np.float32(start + at - last[word]))
+            products[word] *= start + at - last[word]
             last[word] = start + at
+            if products[word] > 1e250:
+                logs[word] += np.log(products[word])
+                products[word] = 1

@@ -1,12 +1,12 @@
 """Results for programs: flat rows for a data frame or a spreadsheet, and JSON."""
 
 import csv
-import io
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from os import PathLike, fspath
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -40,9 +40,10 @@ def flat(row: Any) -> dict[str, Any]:
 def delimited_lines(rows: Iterable[dict[str, Any]], delimiter: str) -> Iterator[str]:
     """A heading, and a line for each flat row."""
 
+    writer = csv.writer(SimpleNamespace(write=str), delimiter=delimiter, lineterminator="")  # It returns each line.
+
     def line(values: Iterable[Any]) -> str:
-        csv.writer(text := io.StringIO(), delimiter=delimiter, lineterminator="").writerow(map(_cell, values))
-        return text.getvalue()
+        return writer.writerow(map(_cell, values))
 
     names: list[str] = []
     for row in rows:

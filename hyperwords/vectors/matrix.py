@@ -93,6 +93,10 @@ class VectorMatrix:
             scores /= self._divisors if rows is None else self._divisors[rows]
         return scores
 
+    def block(self, rows: slice, cosines: bool) -> np.ndarray:
+        """Some dense rows, at unit length for `cosines`. A search then needs no copy of the whole."""
+        return self.values[rows] / self._divisors[rows, None] if cosines else self.values[rows]
+
     # Changes
 
     def lend(self) -> Any:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +53,7 @@ def search(
     answers = []
     if matrix.is_dense and len(queries) >= _MANY and 0 < most * _GROUP * _MANY < len(wanted):
         vectors = np.array([query.vector for query in queries])
-        shortlists = _shortlists(matrix.unit if cosines else matrix.values, vectors, wanted, most, threads)
+        shortlists = _shortlists(partial(matrix.block, cosines=cosines), vectors, wanted, most, threads)
         for query, rows in zip(queries, shortlists, strict=True):
             rows = rows[wanted[rows] & (rows[:, None] != query.own).all(axis=1)]
             found = best(matrix.scores(query.vector, cosines, rows), top)
@@ -85,25 +86,25 @@ def best(scores: np.ndarray, top: int) -> list[tuple[int, float]]:
 
 
 def _shortlists(
-    matrix: np.ndarray, vectors: np.ndarray, wanted: np.ndarray, top: int, threads: int
+    block: Callable[[slice], np.ndarray], vectors: np.ndarray, wanted: np.ndarray, top: int, threads: int
 ) -> Iterator[np.ndarray]:
     """For each vector, some rows in order, among which are the `top` wanted ones by their products with it.
 
     Only the peak of each group of rows is kept. The best rows lie in the groups that have the highest peaks.
     """
-    step = min(_MOST_PEAKS * _GROUP // len(matrix) + 1, _MOST_QUERIES)
+    step = min(_MOST_PEAKS * _GROUP // len(wanted) + 1, _MOST_QUERIES)
     for first in range(0, len(vectors), step):
-        for peaks in _peaks(matrix, vectors[first : first + step], wanted, threads):
+        for peaks in _peaks(block, vectors[first : first + step], wanted, threads):
             groups = np.flatnonzero(peaks >= np.partition(peaks, -top)[-top])
             rows = (_GROUP * groups[:, None] + np.arange(_GROUP)).ravel()
-            yield rows[rows < len(matrix)]
+            yield rows[rows < len(wanted)]
 
 
-def _peaks(matrix: np.ndarray, vectors: np.ndarray, wanted: np.ndarray, threads: int) -> np.ndarray:
-    peaks = np.empty((len(vectors), -(-len(matrix) // _GROUP)), np.float32)
+def _peaks(block: Callable[[slice], np.ndarray], vectors: np.ndarray, wanted: np.ndarray, threads: int) -> np.ndarray:
+    peaks = np.empty((len(vectors), -(-len(wanted) // _GROUP)), np.float32)
 
     def fill(start: int) -> None:
-        products = matrix[start : start + _TILE] @ vectors.T
+        products = block(slice(start, start + _TILE)) @ vectors.T
         products[~wanted[start : start + _TILE]] = -np.inf
         if short := -len(products) % _GROUP:
             products = np.pad(products, ((0, short), (0, 0)), "edge")
@@ -111,5 +112,5 @@ def _peaks(matrix: np.ndarray, vectors: np.ndarray, wanted: np.ndarray, threads:
         peaks[:, start // _GROUP : (start + _TILE) // _GROUP] = groups.max(axis=1).T
 
     with threadpool_limits(1, "blas"):
-        list(ordered_map(fill, range(0, len(matrix), _TILE), threads))
+        list(ordered_map(fill, range(0, len(wanted), _TILE), threads))
     return peaks
