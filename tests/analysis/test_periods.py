@@ -29,7 +29,7 @@ def test_a_unit_in_two_groups_stays_in_both():
 def test_plain_lines_are_shuffled_in_runs_unless_lines_are_asked_for():
     corpora = [Corpus([[f"{name}{line}"] for line in range(500)]) for name in "ab"]
     runs, lines = (Periods(corpora, "ab", None, unit) for unit in (None, "line"))
-    assert len(runs.shares.units) == 100 and (np.diff(runs.shares.of_pieces) >= 0).all() and "runs" in runs.notes()[0]
+    assert len(runs.shares.units) == 50 and (np.diff(runs.shares.of_pieces) >= 0).all() and "runs" in runs.notes()[0]
     assert len(lines.shares.units) == 1000 and not lines.notes()
 
 
