@@ -1,7 +1,8 @@
 """Measure the share of each stage's CPU time that more cores cannot speed up, and print a Markdown table.
 
 That is all that the main thread does, and the time that the other threads spend in the interpreter, which holds the
-GIL. numpy's calls on small arrays hold it too, and are missed. It needs Linux's perf.
+GIL. numpy's calls on small arrays hold it too, and are missed. Child processes run side by side.
+It needs Linux's perf.
 """
 
 import argparse
@@ -40,10 +41,11 @@ def shares(command: Sequence[str]) -> tuple[float, float]:
     perf.wait()
     if failed:
         raise HyperwordsError(f"{command[0]} failed")
-    lines = subprocess.check_output(["perf", "script", "-i", "samples", "-F", "tid,ip,dso"], text=True).splitlines()
-    samples = [(int(line.split()[0]) == os.getpid(), Path(line.split()[-1]).name) for line in lines]
-    with_gil = sum(not is_main and code.startswith(("python", "libpython")) for is_main, code in samples)
-    return sum(is_main for is_main, _ in samples) / len(samples), with_gil / len(samples)
+    lines = subprocess.check_output(["perf", "script", "-i", "samples", "-F", "pid,tid,ip,dso"], text=True).splitlines()
+    samples = [(*map(int, line.split()[0].split("/")), Path(line.split()[-1]).name) for line in lines]
+    own = [(thread == process, code) for process, thread, code in samples if process == os.getpid()]
+    with_gil = sum(not is_main and code.startswith(("python", "libpython")) for is_main, code in own)
+    return sum(is_main for is_main, _ in own) / len(samples), with_gil / len(samples)
 
 
 def main(argv: Sequence[str]) -> None:
