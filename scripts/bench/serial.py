@@ -42,8 +42,8 @@ def shares(command: Sequence[str]) -> tuple[float, float]:
     if failed:
         raise HyperwordsError(f"{command[0]} failed")
     lines = subprocess.check_output(["perf", "script", "-i", "samples", "-F", "pid,tid,ip,dso"], text=True).splitlines()
-    samples = [(*map(int, line.split()[0].split("/")), Path(line.split()[-1]).name) for line in lines]
-    own = [(thread == process, code) for process, thread, code in samples if process == os.getpid()]
+    samples = [(line.split()[0].partition("/"), Path(line.split()[-1]).name) for line in lines]
+    own = [(thread == process, code) for (process, _, thread), code in samples if int(process) == os.getpid()]
     with_gil = sum(not is_main and code.startswith(("python", "libpython")) for is_main, code in own)
     return sum(is_main for is_main, _ in own) / len(samples), with_gil / len(samples)
 
