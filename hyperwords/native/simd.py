@@ -244,6 +244,25 @@ def totals(_: Any, firsts: Any, seconds: Any) -> Any:
 
 
 @intrinsic
+def outer_fma(_: Any, vectors: Any, array: Any, starts: Any, sums: Any) -> Any:
+    """`sums[i][j] + vectors[i] * load(array, starts[j])`, for every i and j.
+
+    Each load is used up before the next, which spares AVX2's registers. On Arm, LLVM would not unroll a loop for this.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, values: list[Any]) -> Any:
+        loading, emit_load = _load(array, starts.dtype, LANES)
+        totals = [cgutils.unpack_tuple(builder, row) for row in cgutils.unpack_tuple(builder, values[3])]
+        for at, start in enumerate(cgutils.unpack_tuple(builder, values[2])):
+            loaded = emit_load(context, builder, loading, [values[1], start])
+            for vector, row in zip(cgutils.unpack_tuple(builder, values[0]), totals, strict=True):
+                row[at] = llvm_math("fmuladd", ())(builder, vector, loaded, row[at])
+        return context.make_tuple(builder, sums, [context.make_tuple(builder, sums.dtype, row) for row in totals])
+
+    return sums(vectors, array, starts, sums), generate
+
+
+@intrinsic
 def weighted_sum(_: Any, numbers: Any, vectors: Any, start: Any) -> Any:
     """`start + numbers[0] * vectors[0] + numbers[1] * vectors[1] + ...`, where the numbers fill whole vectors."""
 

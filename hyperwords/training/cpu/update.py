@@ -12,7 +12,6 @@ then leaves its code out.
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.tuple import tuple_setitem
 
 from hyperwords.native import simd
 from hyperwords.native.jit import inline
@@ -70,10 +69,7 @@ def _score(step: Update, own: Own, example: int) -> Vector:
         first, second = load(step.inputs, offsets(inputs, 1, d))
         if own is not None:
             owns = fma((first, second), load(step.outputs, offsets(targets, 1, d)), owns)
-        for at, start in enumerate(step.shared):
-            output = load(step.outputs, start + d)
-            firsts = tuple_setitem(firsts, at, fma(first, output, firsts[at]))
-            seconds = tuple_setitem(seconds, at, fma(second, output, seconds[at]))
+        firsts, seconds = simd.outer_fma((first, second), step.outputs, offsets(step.shared, 1, d), (firsts, seconds))
     return simd.totals(firsts + owns[:1], seconds + owns[1:])
 
 
