@@ -24,6 +24,7 @@ if ! cmp -s setup.cfg "$folder/setup.cfg"; then
     "$folder/uv/bin/uv" pip install --quiet --python-platform windows --python-version 3.11 --python "$folder/uv" \
         --target "$folder/python/Lib/site-packages" --requirements setup.cfg \
         --extra "$(scripts/extras.sh cuda cuda12 cuda-test pos lint)"
+    rm -r "$folder"/python/Lib/site-packages/polars*  # Its library does not load under Wine.
     cp setup.cfg "$folder/setup.cfg"
 fi
 echo "Z:$PWD" >"$folder/python/Lib/site-packages/hyperwords.pth"

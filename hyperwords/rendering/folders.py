@@ -14,7 +14,9 @@ def without_folders(typed: Iterable[str | os.PathLike[str]]) -> Callable[[Any], 
     """A function that copies text, elements or data, with a name for each `typed` path outside the working folder."""
     # One word may hold two paths, as in --axis first.txt:second.txt. The colon of C:\ parts nothing.
     parts = (part.rstrip("/\\") for word in typed for part in re.split(r"(?<!^\w)(?<!:\w):", os.fspath(word)))
-    names = _names(list(filter(_leaves_the_folder, dict.fromkeys(parts))))
+    # What is made from a path has its usual spelling: with no doubled slash, and on Windows with backslashes.
+    spellings = (each for part in filter(_leaves_the_folder, parts) for each in (part, str(Path(part))))
+    names = _names(list(dict.fromkeys(spellings)))
     if not names:
         return lambda value: value
     pattern = re.compile(rf"(?<![\w.])({'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})")
@@ -38,13 +40,13 @@ def _names(paths: list[str]) -> dict[str, str]:
     """Each path's last name. Those that would be alike are numbered, and one in a named folder goes with that."""
     folders = set(map(Path, paths))
     paths = [path for path in paths if Path(path).parent not in folders]
-    totals, so_far, names = Counter(Path(path).name for path in paths), Counter[str](), {}
-    for path in paths:
-        name = Path(path).name
-        so_far[name] += 1
-        stem, dot, endings = name.partition(".")
-        names[path] = f"{stem}-{so_far[name]}{dot}{endings}" if totals[name] > 1 else name
-    return names
+    distinct = dict.fromkeys(map(Path, paths))
+    totals, so_far, names = Counter(path.name for path in distinct), Counter[str](), {}
+    for path in distinct:
+        so_far[path.name] += 1
+        stem, dot, endings = path.name.partition(".")
+        names[path] = f"{stem}-{so_far[path.name]}{dot}{endings}" if totals[path.name] > 1 else path.name
+    return {path: names[Path(path)] for path in paths}
 
 
 def _leaves_the_folder(word: str) -> bool:

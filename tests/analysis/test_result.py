@@ -204,3 +204,9 @@ class TestFiles:
         assert "no vector: zzz" in page.text_content() and "Kozlowski" in page.text_content()
         for path in (folder / "a.html", folder / "a.html.json", Path("a.svg"), Path("a.svg.json")):
             assert "secret" not in path.read_text("utf-8") and in_tmp.name not in path.read_text("utf-8")
+
+
+def test_a_folder_is_hidden_however_its_path_was_spelt(tmp_path):
+    typed = f"{tmp_path}//./out"
+    assert without_folders([typed, tmp_path / "out"])([typed, str(tmp_path / "out")]) == ["out", "out"]
+    assert without_folders([typed])(str(Path(typed, "svd"))) == str(Path("out", "svd"))
