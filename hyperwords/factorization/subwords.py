@@ -71,6 +71,7 @@ def _shared_ngrams(words: Sequence[str], minn: int, maxn: int) -> tuple[list[str
             holds = csr_array(
                 (np.ones(len(run), bool), (owner[starts], run.astype(np.int32))), (len(words), len(firsts))
             )
+            holds.sum_duplicates()  # scipy 1.13.0 does not do so by itself.
             shared = np.flatnonzero(np.bincount(holds.indices) > 1)
             tokens += [text[start : start + length] for start in starts[firsts[shared]].tolist()]
             parts.append(holds[:, shared])

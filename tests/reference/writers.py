@@ -24,7 +24,7 @@ STAGES = [
     "counts2ppmi ../[counts|fewer] out/ppmi",
     "counts2pmi ../[counts|fewer] out/pmi",
     "ppmi2svd --dim [2|3] ../ppmi out/svd",
-    f"[dsg --neg 4 --thr 9|sgns --neg 5 --thr 1] {TRAIN} --resume ../corpus out/vectors",
+    f"[dsg --neg 4 --thr 9|sgns --neg 5 --thr 1] --sub 0 {TRAIN} --resume ../corpus out/vectors",
     f"sgns --neg 3 --seed [1|2] {TRAIN} --pairs ../pairs out/vectors",
     "glove --dim 4 --epochs 1 --cpu 1 ../[counts|fewer] out/glove",
     "svd2text --eig [0|1] ../svd out/vectors.txt",
