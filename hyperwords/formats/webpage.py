@@ -1,6 +1,7 @@
 """The text of an HTML page, as a reader would read it, and what its head says of it."""
 
 import re
+import sys
 from collections.abc import Iterator
 
 from lxml import etree
@@ -22,6 +23,7 @@ from hyperwords.formats.text import read_blocks
 _PIECE_BYTES = 2**16  # Most pages are small, and a larger buffer takes longer to make than they do to read.
 _END_TAGS = re.compile(rb"</(?i:body|html)(?=[\s/>])[^<>]*>")
 _PAGE_NUMBERS = {"pagenum", "pagebreak"}
+_DEEP = sys.platform != "win32"  # There the stack is too small for a stylesheet to follow 2,048 levels of tags.
 _NOTES = {"footnote", "footnotes", "noteref", "fnanchor"}
 _MARKED_BY = {b"class": "class", b"role": "role", b"epub:type": "*[name() = 'epub:type']"}
 _MARKS = "[contains(., 'page') or contains(., 'note') or contains(., 'fnanchor')]"
@@ -44,7 +46,7 @@ def read_html(path: PathLike, encoding: str) -> Iterator[Work]:
     # A browser shows what follows the body's end, as in pages that were joined. The parser would start a new tree.
     page = _END_TAGS.sub(b" ", b"".join(block.data for block in read_blocks(path, encoding, b">\n", _PIECE_BYTES)))
     # It is parsed whole, since a damaged page crashes the incremental parser of libxml2 2.11, which Windows has.
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True)
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=_DEEP)
     root = etree.fromstring(page + b"<p></p>", parser)  # It makes up a body, but not for an empty page.
     for entry in parser.error_log.filter_from_fatals():
         raise broken_markup(path, entry.message, entry.line)

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from hyperwords.errors import InputError
@@ -30,8 +32,9 @@ def test_a_page_keeps_the_numbers_of_its_printed_pages(tmp_path):
 
 
 def test_tags_that_are_left_open_are_read_up_to_a_limit(tmp_path):
-    (tmp_path / "page.html").write_text("<div>a" * 2_000)
-    assert next(read_html(tmp_path / "page.html", "utf-8")).text == "a\n\n" * 2_000
+    depth = 250 if sys.platform == "win32" else 2_000
+    (tmp_path / "page.html").write_text("<div>a" * depth)
+    assert next(read_html(tmp_path / "page.html", "utf-8")).text == "a\n\n" * depth
     (tmp_path / "page.html").write_text("<div>a" * 5_000)
     with pytest.raises(InputError, match="deep, which is the limit"):
         next(read_html(tmp_path / "page.html", "utf-8"))
