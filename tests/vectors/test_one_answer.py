@@ -25,11 +25,12 @@ WORDS = [stem + ending for stem in STEMS for ending in ("", "s")]
 COUNTS = np.arange(700, 100, -1)
 USE = (np.repeat(RANDOM.normal(size=(300, 20)), 2, axis=0) + 0.4 * RANDOM.normal(size=(600, 20))).astype(np.float32)
 NGRAMS = Ngrams(["<wa", "war", "ip>"], RANDOM.normal(size=(3, 20)).astype(np.float32), USE.mean(axis=0), 4.0)
+STOP = str(Path(__file__).parent / "my-lists" / "stop.txt")
 HIDING = Preparation(clean=True, replaced=True, replacements={"bismarck": "army"})
 
 
 def blend(**more):
-    provenance = Provenance(preparation=HIDING).after("blend", minn=3, stop="/home/me/stop.txt")
+    provenance = Provenance(preparation=HIDING).after("blend", minn=3, stop=STOP)
     tables = {"words": USE, **more}
     return Weights(name="b", words=WORDS, frequencies=COUNTS, tables=tables, ngrams=NGRAMS, provenance=provenance)
 
@@ -150,7 +151,7 @@ def test_only_a_file_of_the_models_own_has_the_replacements_and_none_has_a_folde
     cli("text2numpy", "vectors.txt"), cli("nearest", "-o", "near.html", Path("m").absolute(), "war")
     contents = {path.name: path.read_bytes() for path in Path().iterdir()}
     assert [name for name, data in contents.items() if b"bismarck" in data.lower()] == ["m.replacements"]
-    assert not [name for name, data in contents.items() if b"/home/me" in data or Path.cwd().name.encode() in data]
+    assert not [name for name, data in contents.items() if b"my-lists" in data or Path.cwd().name.encode() in data]
     Path("m.replacements").unlink()
     assert hw.load("m").most_similar("war") == vectors.most_similar("war") and "Bismarck" not in hw.load("m")
 
