@@ -4,11 +4,12 @@ import numpy as np
 
 from hyperwords.analysis.embedded import EmbeddedCorpus
 from hyperwords.analysis.mentions import Mentions, ids_around
+from hyperwords.analysis.sif import SMOOTHING
 from hyperwords.corpus.corpus import Corpus
+from hyperwords.formats.arrays import unit_rows
 from hyperwords.native.jit import kernel
 from hyperwords.vectors.word_vectors import WordVectors
 
-_SMOOTHING = 1e-3  # A word of this frequency has half the weight of a very rare one (Arora, Liang & Ma 2017).
 _MOST_WORDS = 100_000  # The corpus's most frequent. Rarer ones would add memory, and few contexts have them.
 _WORDS_TO_WHITEN_ON = 20_000
 
@@ -32,16 +33,14 @@ class WeightedContexts:
         self._places = np.full(len(rows) + 1, -1, np.int32)  # The last is for the id -1.
         self._places[self.ids] = np.arange(len(self.ids))
         frequencies = counts / counts.sum()
-        weights = _SMOOTHING / (_SMOOTHING + frequencies)
+        weights = SMOOTHING / (SMOOTHING + frequencies)
         # A corpus on one subject would put the centre there, so where the vectors have no counts, Zipf's law stands in.
         usual = 1 / np.arange(1, len(counts) + 1) / np.log(len(counts) + 1) if vectors.counts is None else frequencies
-        shares = (usual / (_SMOOTHING + usual)).astype(np.float32)
+        shares = (usual / (SMOOTHING + usual)).astype(np.float32)
         self.centre, top = shares @ vectors.unit / shares.sum(), np.argsort(-usual, kind="stable")[:_WORDS_TO_WHITEN_ON]
         scaled = (vectors.unit[top] - self.centre) * np.sqrt(shares[top, None] / shares.sum())
         self._scatter = scaled.T @ scaled
-        self.table = vectors.unit.take(rows[self.ids], axis=0)
-        self.table -= self.centre  # In place, since each copy of a library's words takes a tenth of a second.
-        self.table /= np.sqrt(np.einsum("ij,ij->i", self.table, self.table)).clip(1e-30)[:, None]
+        self.table = unit_rows(vectors.unit[rows[self.ids]] - self.centre)
         self.frequencies, self.weights = frequencies[rows[self.ids]], weights[rows[self.ids]].astype(np.float32)
         nearness = np.arange(1, win + 1, dtype=np.float32) / win
         self._nearness = np.concatenate([nearness, nearness[::-1]])

@@ -18,7 +18,7 @@ ARORA = (
 
 DOCUMENTS_AT_ONCE = 2**12
 
-_SMOOTHING = 1e-3  # The paper's a: a word of this frequency has half the weight of a very rare one.
+SMOOTHING = 1e-3  # The paper's a: a word of this frequency has half the weight of a very rare one.
 _TOKENS_AT_ONCE = 2**18
 _MOST_TOKENS_SEARCHED = 2**21
 _MOST_THREADS = 8
@@ -33,7 +33,7 @@ class Sif:
     """
 
     def __init__(self, matrix: np.ndarray, shares: np.ndarray) -> None:
-        self.matrix, self.weights = matrix, (_SMOOTHING / (_SMOOTHING + shares)).astype(np.float32)
+        self.matrix, self.weights = matrix, (SMOOTHING / (SMOOTHING + shares)).astype(np.float32)
         self.common = np.zeros(matrix.shape[1], np.float32)
 
     def sums(self, rows: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
