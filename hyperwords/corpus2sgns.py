@@ -4,7 +4,7 @@ Usage:
     hyperwords corpus2sgns [options] <corpus> <dir>
 
 Cleans the text, and writes counts, sgns.* and vectors.txt, which has no header, in <dir>.
-corpus2vectors has better defaults, and writes less. --eig is only for old scripts, and does nothing.
+corpus2vectors has better defaults, and writes less. --eig does nothing to a trainer's vectors.
 
 Example:
     hyperwords corpus2sgns --thr 10 --win 5 --dyn --sub 1e-5 --del --neg 5 my.txt out

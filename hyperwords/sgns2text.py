@@ -3,8 +3,8 @@
 Usage:
     hyperwords sgns2text [options] <path> <out>
 
-For a header, which gensim expects, or for other formats, see export. --eig is only for old scripts,
-and does nothing.
+For a header, which gensim expects, or for other formats, see export. --eig does nothing to a
+trainer's vectors.
 
 Example:
     hyperwords sgns2text --w+c out/sgns out/vectors.txt

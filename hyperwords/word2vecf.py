@@ -3,8 +3,8 @@
 Usage:
     hyperwords word2vecf [options] --train FILE --output FILE
 
-This serves old scripts, through scripts/word2vecf, which takes each flag with one dash as word2vecf
-does. `sgns --pairs` does the same training and has more options.
+The original's scripts call this through scripts/word2vecf, which takes each flag with one dash as
+word2vecf does. `sgns --pairs` does the same training and has more options.
 
 Example:
     hyperwords word2vecf --train pairs --output sgns.words --dumpcv sgns.contexts --size 300

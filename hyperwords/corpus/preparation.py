@@ -288,7 +288,7 @@ def _upgraded(sidecar: Sidecar, words: Sequence[str]) -> Preparation:
     # The other stages' --format and --encoding are not those of a corpus.
     settings = {} if sidecar.get("stage") in ("export", "text2numpy") else sidecar.get("settings", {})
     history = settings | sidecar.get("history", {})
-    if sidecar and words and "history" not in sidecar:  # Release 1.0 did not record the cleaning, but words show it.
+    if sidecar and words and "history" not in sidecar:  # It has no record of the cleaning, but its words show it.
         history.setdefault("clean", (text := "".join(words)) == text.lower())
     if sidecar.get("stage") == "clean_corpus":
         history["clean"] = True

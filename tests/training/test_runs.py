@@ -144,7 +144,10 @@ def test_standard_input_serves_several_epochs(run, monkeypatch):
     run("sgns", "--epochs", 3, out="file")
     feed(monkeypatch, Path("corpus").read_bytes())
     run("sgns", "--epochs", 3, data="-")
-    assert files_of("out") | {".json": None} == files_of("file") | {".json": None}  # The sidecar names the corpus.
+    piped, named = files_of("out"), files_of("file")
+    sidecars = [json.loads(each.pop(".json")) for each in (piped, named)]
+    assert sidecars[0]["provenance"].pop("corpus") != sidecars[1]["provenance"].pop("corpus")
+    assert piped == named and sidecars[0] == sidecars[1]
 
 
 @pytest.mark.parametrize("trainer", ["sgns", "dsg", "cwin", "glove"])
